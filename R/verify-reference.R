@@ -21,12 +21,29 @@ new_reference <- function(fn, subject, label) {
     ))
   }
   if (!is.function(fn)) abort_argument("reference", "an R function", fn)
+  formals <- if (!is.primitive(fn)) as.list(formals(fn))
   reference <- list(
     label = if (is.name(label) || rlang::is_call(label, "::")) deparse(label) else "the reference",
-    evaluate = function(args, n) do.call(fn, unname(args)), is_own = FALSE,
-    formals = if (!is.primitive(fn)) as.list(formals(fn))
+    evaluate = function(args, n) do.call(fn, in_place(args, names(formals), subject)),
+    is_own = FALSE, formals = formals
   )
   if (is.null(own)) with_distribution(reference, fn, subject) else reference
+}
+
+# Arguments go by position. Those after a parameter that was left out must not slide into its place,
+# so they are named, unless the reference's `formals` have no such place.
+in_place <- function(args, formals, subject) {
+  parameters <- names(subject$distribution$formals %||% subject$types)
+  is_late <- match(names(args), parameters) > seq_along(args)
+  late <- names(args)[is_late]
+  placed <- formals[cumsum(formals == "...") == 0L][match(late, names(subject$types))]
+  names <- character(length(args))
+  if (length(placed) > 0L && !anyNA(placed) && !all(late %in% formals)) {
+    names[is_late] <- placed
+  } else if (all(late %in% formals) || "..." %in% formals) {
+    names[is_late] <- late
+  }
+  rlang::set_names(args, names)
 }
 
 # Notes which of stats' distributions `fn` is, if any.

@@ -6,7 +6,8 @@
 #'
 #' @section Inputs:
 #' Give the kernel's arguments in `...`, by name or position, as values or as a `gpu_range()`. The
-#' reference gets them by position, rounded to the types that the kernel declares.
+#' reference gets them by position, rounded to the types that the kernel declares. An argument keeps
+#' its place when an optional one before it is left out.
 #'
 #' What you leave out is made: the bulk, both far tails, the edges of the support, both zeros,
 #' subnormals, infinities, `NaN` and `NA`, at several awkward lengths. Scalars take a few ordinary
@@ -81,7 +82,6 @@ verify_request <- function(frame, call, caller, dots) {
     find <- function(x) c(which(rlang::names2(x) == name), which(rlang::names2(x) == ""), 0L)[[1L]]
     if (find(args) == 0L) next
     # A kernel that has its own reference may be followed by its inputs at once.
-    is_input <- function(x) is.numeric(x) || inherits(x, c("gpu_range", "gpu_vector"))
     if (name == "reference" && !name %in% names(args) && is_input(args[[find(args)]])) next
     request[name] <- args[find(args)]
     request$labels[[name]] <- written[[find(written)]]
@@ -92,6 +92,8 @@ verify_request <- function(frame, call, caller, dots) {
   ours <- c("device", "precision", "tolerance", "subnormals", "info")
   c(request, list(args = args, written = written[!rlang::names2(written) %in% ours]))
 }
+
+is_input <- function(x) is.numeric(x) || is.logical(x) || inherits(x, c("gpu_range", "gpu_vector"))
 
 verify <- function(request) {
   local_random_seed()

@@ -21,6 +21,25 @@ test_that("the reference gets the inputs by position, rounded to the declared ty
   expect_identical(seen[[1L]], list(c(13421773 / 2^27, NA), 0, 13421773 / 2^27))
 })
 
+test_that("an argument keeps its place when an optional one before it is left out", {
+  device <- one_device()
+  k <- gpu_kernel(function(x, mu = 0, sigma = 1) dnorm(x, mu, sigma), device = device)
+  references <- c(
+    dnorm, function(x, m = 0, s = 1) dnorm(x, m, s), function(x, s) dnorm(x, 0, s),
+    function(x, sigma, log = FALSE) dnorm(x, 0, sigma, log)
+  )
+  for (reference in references) expect_true(gpu_verify(k, reference, 1:3 / 2, sigma = 2)$ok)
+  # Between `df` and `log` lies `ncp`.
+  for (reference in c(function(...) dt(...), function(x, n, l) dt(x, n, log = l))) {
+    expect_true(gpu_verify(gpu_dt, reference, 1:3, 4, log = TRUE, device = device)$ok)
+  }
+})
+
+test_that("logical inputs may follow a kernel that is its own reference", {
+  k <- gpu_kernel(function(b) !b, device = one_device())
+  expect_identical(as.data.frame(gpu_verify(k, c(TRUE, FALSE)))$result, c(0, 1))
+})
+
 test_that("parameters that abbreviate `kernel` or `reference` reach the kernel", {
   f <- gpu_kernel(function(r, k) r / k, device = one_device())
   forward <- function(...) gpu_verify(...)
