@@ -20,6 +20,19 @@ test_that("the printed call reproduces the worst point, bit for bit", {
   }
 })
 
+test_that("the printed call runs, whatever the names, the tolerance and the kind of failure", {
+  device <- one_device()
+  k <- gpu_kernel(function(x, precision) x * precision, device = device)
+  inverse <- gpu_kernel(item_kernel("const float a", "output[i] = a / i;", "float"), device = device)
+  limits <- c(scaled = 1, ulp = 1, relative = 1e-9, absolute = 1e-30) / 3
+  results <- list(
+    gpu_verify(k, `*`, 1:3 / 2, 2), gpu_verify(k, 1:3 / 2, 2, tolerance = limits),
+    gpu_verify(inverse, function(a) a / c(1, 1:3), a = 6, .n = 4)
+  )
+  again <- lapply(results, function(r) summary(eval(str2lang(r$trials[[device]]$call))))
+  expect_identical(vapply(again, `[[`, 0L, "failed"), c(0L, 0L, 1L))
+})
+
 test_that("numbers are printed so that R reads them back", {
   for (format in c("single", "double")) {
     x <- cpp_round_to(any_values(400, real_types[[format]]), format)
