@@ -19,9 +19,11 @@ number_limits <- list(
 
 limits_of <- function(type) number_limits[[if (type == "float") "single" else "double"]]
 
+# Past 2^53, R's numbers are not exact.
 integer_ends <- function(type) {
-  bits <- c(char = 8, short = 16, int = 32, long = 32)[[sub("^u", "", type)]]
-  if (startsWith(type, "u")) c(0, 2^bits - 1) else c(-1, 1) * (2^(bits - 1) - 1)
+  bits <- c(char = 8, short = 16, int = 32, long = 64)[[sub("^u", "", type)]]
+  ends <- if (startsWith(type, "u")) c(0, 2^bits - 1) else c(-1, 1) * (2^(bits - 1) - 1)
+  pmin(pmax(ends, 1 - 2^53), 2^53 - 1)
 }
 
 # Whole numbers within an integer type's range.
@@ -83,9 +85,10 @@ range_values <- function(range, n, type, stream = 1L) {
   limits <- limits_of(type)
   ends <- c(range$min, range$max)
   if (!type %in% real_types) {
-    ends <- as_whole(c(ceiling(ends[[1L]]), floor(ends[[2L]])), type)
+    reach <- integer_ends(type)
+    ends <- c(max(ceiling(ends[[1L]]), reach[[1L]]), min(floor(ends[[2L]]), reach[[2L]]))
     if (ends[[1L]] > ends[[2L]]) {
-      abort_gpu("argument", "A range for an integer holds no whole number.")
+      abort_gpu("argument", sprintf("A range holds no whole number that fits the type %s.", type))
     }
     return(round(mixture(n, ends, list(function(u) between(u, ends[[1L]], ends[[2L]])), stream)))
   }
@@ -95,7 +98,7 @@ range_values <- function(range, n, type, stream = 1L) {
   bottom <- if (has_zero) max(min(top, 1) * 1e-8, limits$least) else min(abs(finite))
   # An unbounded range has its bulk beside its finite end, or about 0.
   centre <- min(max(0, finite[[1L]]), finite[[2L]])
-  bulk <- ifelse(is.finite(ends), ends, centre + c(-10, 10))
+  bulk <- ifelse(is.finite(ends), finite, centre + c(-10, 10))
   even <- function(u) between(u, bulk[[1L]], bulk[[2L]])
   geometric <- function(u) {
     x <- magnitudes(u, bottom, top)

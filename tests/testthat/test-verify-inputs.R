@@ -52,6 +52,15 @@ test_that("a range is kept to, with its ends", {
   expect_output(print(gpu_range(1, 2)), "from 1 to 2")
 })
 
+test_that("a range is cut to its type, and never moved to other numbers", {
+  values <- function(min, max, type) range_values(gpu_range(min, max), 100, type)
+  expect_identical(range(values(1e10, 1e11, "long")), c(1e10, 1e11))
+  expect_identical(range(values(-Inf, 300, "uchar")), c(0, 255))
+  expect_error(values(300, 400, "uchar"), "uchar", class = "strictgpu_error_argument")
+  expect_error(values(0.25, 0.75, "int"), "no whole number", class = "strictgpu_error_argument")
+  expect_identical(sum(is.infinite(as_declared(values(0, 1e300, "float"), "float"))), 1L)
+})
+
 test_that("two ranges meet in all their corners", {
   args <- made_inputs(gpu_dnorm, NULL, x = gpu_range(1, 2), mean = gpu_range(1, 2))[[1L]]
   expect_true(all(table(cut(args$x, 4), cut(args$mean, 4)) > 300))
