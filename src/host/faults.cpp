@@ -6,27 +6,17 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace strictgpu::host {
-
 #ifdef _WIN32
+#include <windows.h>
+#endif
 
-FaultTrap::FaultTrap() = default;
-FaultTrap::~FaultTrap() = default;
-
-const char* FaultTrap::run(const std::function<void()>& kernel) {
-  kernel();
-  return nullptr;
-}
-
-#else
-
+namespace strictgpu::host {
 namespace {
 
-constexpr std::array kSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
-std::array<struct sigaction, kSignals.size()> previous;
-thread_local sigjmp_buf* escape = nullptr;
+constexpr const char* kOutside = "read or wrote outside its buffers";
+constexpr const char* kUndefined = "did something undefined, such as dividing by a constant zero";
 
-#if defined(__x86_64__) && (defined(__linux__) || defined(__APPLE__))
+#if defined(__x86_64__) && (defined(__linux__) || defined(__APPLE__) || defined(_WIN32))
 
 // The length of the DIV or IDIV instruction at `code`: prefixes, opcode, ModRM, SIB, displacement.
 std::size_t division_length(const std::uint8_t* code) {
@@ -42,12 +32,15 @@ std::size_t division_length(const std::uint8_t* code) {
 
 // Only x86 traps on division. This steps over the instruction, leaving 0 as its results.
 bool skip_division(void* context) {
-  auto& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
-#ifdef __APPLE__
-  auto &counter = machine->__ss.__rip, &quotient = machine->__ss.__rax, &rest = machine->__ss.__rdx;
+#if defined(_WIN32)
+  auto& machine = *static_cast<CONTEXT*>(context);
+  auto &counter = machine.Rip, &quotient = machine.Rax, &rest = machine.Rdx;
+#elif defined(__APPLE__)
+  auto& machine = static_cast<ucontext_t*>(context)->uc_mcontext->__ss;
+  auto &counter = machine.__rip, &quotient = machine.__rax, &rest = machine.__rdx;
 #else
-  auto &counter = machine.gregs[REG_RIP], &quotient = machine.gregs[REG_RAX],
-       &rest = machine.gregs[REG_RDX];
+  auto& machine = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  auto &counter = machine[REG_RIP], &quotient = machine[REG_RAX], &rest = machine[REG_RDX];
 #endif
   const auto* code = reinterpret_cast<const std::uint8_t*>(counter);
   counter += static_cast<std::uint8_t>(division_length(code));
@@ -61,6 +54,59 @@ bool skip_division(void* context) {
 bool skip_division(void*) { return false; }
 
 #endif
+
+}  // namespace
+
+#ifdef _WIN32
+
+namespace {
+
+// Where a thread goes on after a fault. Windows' longjmp() would unwind through the kernel.
+struct Escape {
+  CONTEXT context;
+  const char* volatile fault;
+};
+
+void* handler = nullptr;
+thread_local Escape* escape = nullptr;
+
+LONG CALLBACK on_fault(EXCEPTION_POINTERS* exception) {
+  const DWORD code = exception->ExceptionRecord->ExceptionCode;
+  const bool division = code == EXCEPTION_INT_DIVIDE_BY_ZERO || code == EXCEPTION_INT_OVERFLOW;
+  const bool outside = code == EXCEPTION_ACCESS_VIOLATION;
+  const bool undefined = code == EXCEPTION_ILLEGAL_INSTRUCTION || code == EXCEPTION_BREAKPOINT;
+  if (!(division || outside || undefined) || escape == nullptr) return EXCEPTION_CONTINUE_SEARCH;
+  if (!division || !skip_division(exception->ContextRecord)) {
+    escape->fault = outside ? kOutside : kUndefined;
+    *exception->ContextRecord = escape->context;
+  }
+  return EXCEPTION_CONTINUE_EXECUTION;
+}
+
+}  // namespace
+
+FaultTrap::FaultTrap() { handler = AddVectoredExceptionHandler(1, on_fault); }
+
+FaultTrap::~FaultTrap() {
+  if (handler != nullptr) RemoveVectoredExceptionHandler(handler);
+}
+
+const char* FaultTrap::run(const std::function<void()>& kernel) {
+  Escape here{};
+  escape = &here;
+  RtlCaptureContext(&here.context);  // returns again after a fault
+  if (here.fault == nullptr) kernel();
+  escape = nullptr;
+  return here.fault;
+}
+
+#else
+
+namespace {
+
+constexpr std::array kSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+std::array<struct sigaction, kSignals.size()> previous;
+thread_local sigjmp_buf* escape = nullptr;
 
 void on_fault(int signal, siginfo_t* info, void* context) {
   if (escape == nullptr) {
@@ -99,10 +145,10 @@ const char* FaultTrap::run(const std::function<void()>& kernel) {
       break;
     case SIGSEGV:
     case SIGBUS:
-      fault = "read or wrote outside its buffers";
+      fault = kOutside;
       break;
     default:
-      fault = "did something undefined, such as dividing by a constant zero";
+      fault = kUndefined;
   }
   escape = nullptr;
   return fault;

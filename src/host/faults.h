@@ -6,8 +6,7 @@
 namespace strictgpu::host {
 
 // While one exists, faults inside run() are caught. An integer division by zero gives 0, since
-// OpenCL promises a value and no trap. Any other fault ends the kernel. On Windows nothing is
-// caught.
+// OpenCL promises a value and no trap. Any other fault ends the kernel.
 class FaultTrap {
  public:
   FaultTrap();

@@ -75,7 +75,6 @@ test_that("a named device is never swapped, and precision is never lowered", {
 
 test_that("a wild pointer on the host is an error, and the host goes on working", {
   skip_on_cran()
-  skip_on_os("windows")
   code <- item_kernel("const long at", "output[i + at] = 1.0f;", output = "float")
   k <- gpu_kernel(code, device = test_devices(backends = "host"))
   for (n in c(1, 1e6)) {
