@@ -5,11 +5,10 @@
 test_devices <- function(precision = "single", backends = c("cuda", "opencl", "host")) {
   devices <- gpu_devices()
   keep <- devices$usable & (precision == "single" | devices$fp64) & devices$backend %in% backends
-  listed <- function(variable) strsplit(Sys.getenv(variable), "[, ]+")[[1L]]
-  if (!any(keep) && any(backends %in% listed("STRICTGPU_REQUIRE"))) {
+  if (!any(keep) && any(backends %in% required_features())) {
     stop("STRICTGPU_REQUIRE names a backend that has no device with ", precision, " precision.")
   }
-  wanted <- listed("STRICTGPU_TEST_DEVICES")
+  wanted <- strsplit(Sys.getenv("STRICTGPU_TEST_DEVICES"), "[, ]+")[[1L]]
   if (length(wanted) > 0L) keep <- keep & (devices$id %in% wanted | devices$backend %in% wanted)
   testthat::skip_if_not(any(keep), paste("no usable device among:", toString(backends)))
   ids <- devices$id[keep]

@@ -1,7 +1,7 @@
 # The environment variables that put a fresh R process (see in_fresh_r()) on the stand-in NVIDIA
 # driver of fixtures/libcuda/, with no OpenCL driver. `fail` is such as "cuModuleLoadData=209".
 standin_cuda <- function(capability = 90, version = 13000, fail = "") {
-  testthat::skip_on_os("windows")
+  testthat::skip_on_os(c("windows", "mac"))
   testthat::skip_if_not(cpp_build_info()$cuda, "strictgpu was built --without-cuda")
   library <- file.path(tempdir(), "libcuda-standin.so")
   if (!file.exists(library)) {
@@ -19,9 +19,8 @@ standin_cuda <- function(capability = 90, version = 13000, fail = "") {
 
 # Likewise, for a machine with no driver at all.
 no_drivers <- function() {
-  testthat::skip_on_os(c("windows", "mac"))
   c(
-    only_drivers(NULL), OCL_ICD_FILENAMES = "", STRICTGPU_LIBCUDA = tempfile(),
-    STRICTGPU_REQUIRE = "", STRICTGPU_CACHE_DIR = file.path(tempdir(), "standin-cache")
+    only_drivers(NULL), STRICTGPU_LIBCUDA = tempfile(), STRICTGPU_REQUIRE = "",
+    STRICTGPU_CACHE_DIR = file.path(tempdir(), "standin-cache")
   )
 }

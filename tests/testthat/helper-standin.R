@@ -59,11 +59,13 @@ standin_variables <- function(mode, pocl = FALSE) {
   )
 }
 
+# macOS and Windows do not find their drivers through this variable.
 only_drivers <- function(libraries) {
+  skip_on_os(c("windows", "mac"))
   vendors <- tempfile("vendors")
   dir.create(vendors)
   for (i in seq_along(libraries)) writeLines(libraries[[i]], file.path(vendors, paste0(i, ".icd")))
-  c(OCL_ICD_VENDORS = vendors, CUDA_VISIBLE_DEVICES = "")
+  c(OCL_ICD_VENDORS = vendors, OCL_ICD_FILENAMES = "", CUDA_VISIBLE_DEVICES = "")
 }
 
 # The library of an installed driver, such as "pocl" or "rusticl". Skips when there is none.

@@ -107,8 +107,7 @@ test_that("a gpu_vector's own device is used, whatever the default can do", {
 
 test_that("with no device at all, stats is called and that is said once", {
   skip_on_cran()
-  nothing <- withr::local_tempdir()
-  result <- callr::r(
+  result <- in_fresh_r(
     function() {
       classes <- character()
       note <- function(w) {
@@ -129,11 +128,7 @@ test_that("with no device at all, stats is called and that is said once", {
         )
       )
     },
-    env = c(
-      callr::rcmd_safe_env(),
-      OCL_ICD_VENDORS = nothing, CUDA_VISIBLE_DEVICES = "-1", STRICTGPU_DEVICE = "",
-      STRICTGPU_CXX = "no-such-compiler"
-    )
+    env = c(no_drivers(), STRICTGPU_CXX = "no-such-compiler")
   )
   expect_false(result$usable)
   expect_identical(result$classes, "strictgpu_warning_fallback")

@@ -65,6 +65,7 @@ test_that("the first use of a sound driver runs no probe and gives no warning", 
 
 test_that("PoCL, the host and NVIDIA's drivers give no warning", {
   skip_on_cran()
+  test_devices(backends = c("cuda", "host"))
   warned <- in_fresh_r(args = list(dnorm_2015("pow(6.2831853, 0.5 * abs(1))")), function(text) {
     devices <- gpu_devices()
     sound <- devices$backend != "opencl" | grepl("^(Portable|NVIDIA)", devices$platform)
@@ -73,7 +74,6 @@ test_that("PoCL, the host and NVIDIA's drivers give no warning", {
       tryCatch(is.null(build()), warning = conditionMessage)
     }))
   })
-  skip_if(is.null(warned), "no such device")
   expect_identical(unique(warned), FALSE)
 })
 

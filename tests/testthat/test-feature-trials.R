@@ -48,7 +48,9 @@ test_that("the stub libcuda is not CUDA", {
 test_that("a missing compiler takes the host and OpenMP with it", {
   skip_on_cran()
   makevars <- withr::local_tempfile(lines = paste0("CXX", c("", 11, 14, 17, 20), " = no-such-cxx"))
-  variables <- c(no_drivers(), R_MAKEVARS_USER = makevars, STRICTGPU_NVRTC = tempfile())
+  variables <- c(
+    no_drivers(), R_MAKEVARS_USER = makevars, STRICTGPU_CXX = "", STRICTGPU_NVRTC = tempfile()
+  )
   states <- states_in(variables, c("host", "fp64", "openmp", "nvrtc", "blas"))
   expect_identical(unname(sapply(states, `[[`, "available")), c(FALSE, FALSE, FALSE, FALSE, TRUE))
   expect_match(states$host$detail, "no-such-cxx")

@@ -51,7 +51,7 @@ test_that("a limit that the device declares is no failure", {
 
 test_that("NVRTC compiles the probes", {
   skip_on_cran()
-  skip_if_not(nvrtc_status()$loaded, "no NVRTC")
+  skip_if_no_gpu_feature("nvrtc")
   probes <- Filter(function(x) nzchar(x$file) && x$file != "embedded", probe_table())
   for (probe in probes[!duplicated(lapply(probes, `[`, c("file", "precision")))]) {
     source <- probe_source(probe, probes, fp64 = TRUE)

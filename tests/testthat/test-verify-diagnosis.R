@@ -78,22 +78,16 @@ test_that("code that differs between devices is not held against a driver", {
 test_that("rusticl's lgamma is blamed on the driver, and its flushing is not", {
   skip_on_cran()
   test_devices(backends = "host")
-  variables <- c(
-    only_drivers(icd_library("rusticl")), RUSTICL_ENABLE = "llvmpipe", STRICTGPU_FAULTS = "ignore"
-  )
+  variables <- c(rusticl_variables(), STRICTGPU_FAULTS = "ignore")
   text <- kernel_text("output[i] = lgamma(x);")
   seen <- in_fresh_r(env = variables, args = list(text), function(text) {
-    if (!"opencl:0" %in% gpu_devices()$id) {
-      return(NULL)
-    }
     k <- gpu_kernel(text, device = "opencl:0")
     density <- gpu_kernel(file = system.file("examples", "dnorm.cl", package = "strictgpu"))
     list(
-      value = k(-1e-20), given = gpu_verify(k, lgamma, c(-1e-20, 0.5, 10)),
-      made = gpu_verify(k, lgamma), all = gpu_verify(density, dnorm, device = "all")
+      given = gpu_verify(k, lgamma, c(-1e-20, 0.5, 10)), made = gpu_verify(k, lgamma),
+      all = gpu_verify(density, dnorm, device = "all")
     )
   })
-  skip_if(is.null(seen) || is.finite(seen$value), "this rusticl has no device, or a mended lgamma")
   expect_identical(causes(seen$given), "driver")
   expect_match(printed(seen$given), "input = -1e-20: got Inf, expected 46.0517", fixed = TRUE)
   expect_true("driver" %in% causes(seen$made))
