@@ -23,7 +23,8 @@ test_that("the printed call reproduces the worst point, bit for bit", {
 test_that("the printed call runs, whatever the names, the tolerance and the kind of failure", {
   device <- one_device()
   k <- gpu_kernel(function(x, precision) x * precision, device = device)
-  inverse <- gpu_kernel(item_kernel("const float a", "output[i] = a / i;", "float"), device = device)
+  text <- item_kernel("const float a", "output[i] = a / i;", "float")
+  inverse <- gpu_kernel(text, device = device)
   limits <- c(scaled = 1, ulp = 1, relative = 1e-9, absolute = 1e-30) / 3
   results <- list(
     gpu_verify(k, `*`, 1:3 / 2, 2), gpu_verify(k, 1:3 / 2, 2, tolerance = limits),
