@@ -65,7 +65,8 @@ shows about the cause.
 \section{Inputs}{
 
 Give the kernel's arguments in \code{...}, by name or position, as values or as a \code{gpu_range()}. The
-reference gets them by position, rounded to the types that the kernel declares.
+reference gets them by position, rounded to the types that the kernel declares. An argument keeps
+its place when an optional one before it is left out.
 
 What you leave out is made: the bulk, both far tails, the edges of the support, both zeros,
 subnormals, infinities, \code{NaN} and \code{NA}, at several awkward lengths. Scalars take a few ordinary
