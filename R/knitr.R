@@ -9,16 +9,19 @@
 #' `eval = gpu_has("cuda")` if the document must build anywhere.
 #'
 #' @section Chunk options:
+#' Give them in the chunk's header, or on lines that begin `#|`; knitr does not read `//|` here.
+#'
 #' * `output.var`: the name of the R function, if not the kernel's.
-#' * `precision`, `literals`, `device`, `defines`: as in [gpu_kernel()].
-#' * `engine.opts`: a list of those and of `name`, `include` and `options`. `name` picks one kernel
-#'   from a chunk that has several.
+#' * `name`, `precision`, `literals`, `device`, `defines`: as in [gpu_kernel()]. `name` picks one
+#'   kernel from a chunk that has several.
+#' * `engine.opts`: a list of those and of `gpu_kernel()`'s `include` and `options`.
+#' * `file`: as for R chunks. `#include` also looks in that file's folder.
 #' * `eval = FALSE` shows the text, and neither checks nor compiles it.
 #' * `error = TRUE` shows a refusal in the document and goes on. `echo`, `include`, `warning` and
 #'   `lang` work as for R chunks.
 #' * `cache = TRUE` keeps the chunk's output. The function is made again on each run, from the cache
-#'   of compiled programs. Give a cached chunk that calls it `dependson`, and do not cache the chunk
-#'   that loads strictgpu.
+#'   of compiled programs. Give a cached chunk that calls it `dependson`, since `autodep` does not
+#'   see kernels. The chunk that loads strictgpu needs `cache = FALSE`.
 #'
 #' @name strictgpu_knitr
 #' @examplesIf requireNamespace("knitr", quietly = TRUE) && any(gpu_devices()$usable)
@@ -81,7 +84,7 @@ restore_chunk <- function(options) {
 
 # Assigns the chunk's function, and gives the conditions that the document is to show.
 define_kernel <- function(options) {
-  if (isFALSE(options$eval)) {
+  if (isTRUE(all(options$eval == 0)) || !any(grepl("\\S", options$code, useBytes = TRUE))) {
     return(list())
   }
   conditions <- list()
@@ -99,7 +102,7 @@ define_kernel <- function(options) {
   rlang::try_fetch(
     withCallingHandlers(assign_kernel(options), warning = keep_warning),
     error = function(error) {
-      if (!goes_on) {
+      if (!isTRUE(goes_on)) {
         return(rlang::zap())
       }
       conditions <<- c(conditions, list(simpleError(conditionMessage(error))))
@@ -109,6 +112,9 @@ define_kernel <- function(options) {
 }
 
 assign_kernel <- function(options) {
+  if (startsWith(options$code[[1L]], "//| ")) {
+    warn_gpu("argument", "knitr ignores options after `//|` in this chunk. Write `#|`.")
+  }
   variable <- check_string(options[["output.var"]], "output.var", null = TRUE)
   kernel <- do.call("gpu_kernel", c(list(quote(options$code)), chunk_arguments(options)))
   document <- knitr::knit_global()
@@ -116,8 +122,8 @@ assign_kernel <- function(options) {
 }
 
 chunk_arguments <- function(options) {
-  direct <- c("precision", "literals", "device", "defines")
-  allowed <- c(direct, "name", "include", "options")
+  direct <- c("name", "precision", "literals", "device", "defines")
+  allowed <- c(direct, "include", "options")
   listed <- options[["engine.opts"]] %||% list()
   # A document may set the options of several engines at once, in a list named by engine.
   if (is.list(listed) && all(rlang::names2(listed) %in% names(knitr::knit_engines$get()))) {
@@ -125,6 +131,10 @@ chunk_arguments <- function(options) {
   }
   if (!is.list(listed) || !all(rlang::names2(listed) %in% allowed)) {
     abort_argument("engine.opts", paste("a list with names among", toString(allowed)), listed)
+  }
+  if (is.character(options[["file"]])) {
+    folders <- unique(dirname(options[["file"]]))
+    listed$include <- c(folders[dir.exists(folders)], listed[["include"]])
   }
   c(listed, options[setdiff(intersect(direct, names(options)), names(listed))])
 }

@@ -15,17 +15,19 @@ which is the host where there is no driver. A \code{cuda} chunk needs a card; gi
 }
 \section{Chunk options}{
 
+Give them in the chunk's header, or on lines that begin \verb{#|}; knitr does not read \verb{//|} here.
 \itemize{
 \item \code{output.var}: the name of the R function, if not the kernel's.
-\item \code{precision}, \code{literals}, \code{device}, \code{defines}: as in \code{\link[=gpu_kernel]{gpu_kernel()}}.
-\item \code{engine.opts}: a list of those and of \code{name}, \code{include} and \code{options}. \code{name} picks one kernel
-from a chunk that has several.
+\item \code{name}, \code{precision}, \code{literals}, \code{device}, \code{defines}: as in \code{\link[=gpu_kernel]{gpu_kernel()}}. \code{name} picks one
+kernel from a chunk that has several.
+\item \code{engine.opts}: a list of those and of \code{gpu_kernel()}'s \code{include} and \code{options}.
+\item \code{file}: as for R chunks. \verb{#include} also looks in that file's folder.
 \item \code{eval = FALSE} shows the text, and neither checks nor compiles it.
 \item \code{error = TRUE} shows a refusal in the document and goes on. \code{echo}, \code{include}, \code{warning} and
 \code{lang} work as for R chunks.
 \item \code{cache = TRUE} keeps the chunk's output. The function is made again on each run, from the cache
-of compiled programs. Give a cached chunk that calls it \code{dependson}, and do not cache the chunk
-that loads strictgpu.
+of compiled programs. Give a cached chunk that calls it \code{dependson}, since \code{autodep} does not
+see kernels. The chunk that loads strictgpu needs \code{cache = FALSE}.
 }
 }
 

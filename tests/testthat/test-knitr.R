@@ -62,11 +62,41 @@ test_that("eval = FALSE shows the text and does nothing else", {
   expect_match(knit(chunk("opencl, eval = FALSE, lang = 'opencl'", "x")), "``` ?opencl\n")
 })
 
+test_that("a number for eval counts as a flag, and an empty chunk does nothing", {
+  test_devices()
+  expect_match(knit(chunk("opencl, eval = 1", scaling("2.0f")), "`r f(4)`"), "8$")
+  envir <- new.env()
+  knit(
+    chunk("opencl, eval = 0, error = FALSE", scaling("0.1")), chunk("opencl, error = FALSE"),
+    chunk("cuda, error = FALSE", " "),
+    envir = envir
+  )
+  expect_length(ls(envir), 0L)
+})
+
+test_that("options can be in the chunk, and those that knitr ignores get a warning", {
+  test_devices()
+  both <- c(scaling("2.0f"), sub("void f", "void g", scaling("3.0f")))
+  expect_match(knit(chunk("opencl", "#| name: g", both), "`r g(1)`"), "3$")
+  expect_match(knit(chunk("opencl", "//| eval: false", scaling("2.0f"))), "Warning.*Write `#[|]`")
+})
+
+test_that("a chunk from a file includes from that file's folder, then from `include`", {
+  test_devices()
+  folders <- c(withr::local_tempdir(), withr::local_tempdir())
+  files <- file.path(folders[c(1L, 1L, 2L)], c("f.cl", "near.h", "far.h"))
+  writeLines(c("#include \"near.h\"", "#include \"far.h\"", scaling("NEAR * FAR")), files[[1L]])
+  writeLines("#define NEAR 2.0f", files[[2L]])
+  writeLines("#define FAR 3.0f", files[[3L]])
+  header <- "opencl, file = files[1], engine.opts = list(include = folders[2])"
+  expect_match(knit(chunk(header), "`r f(1)`", envir = environment()), "6$")
+})
+
 test_that("a finding stops the document, or is shown with error = TRUE; no device is needed", {
   cuda <- "__global__ void f(float* output, unsigned int count) { output[0] *= 0.1; }"
   for (one in list(c("opencl", scaling("0.1")), c("cuda", cuda))) {
     with_options <- function(options) c(chunk(paste(one[[1L]], options), one[[2L]]), "the end")
-    for (options in c(", error = FALSE", ", error = 2", ", error = TRUE, include = FALSE")) {
+    for (options in paste(", error =", c("FALSE", "NA", "2", "TRUE, include = FALSE"))) {
       expect_error(suppressMessages(knit(with_options(options))), class = "strictgpu_error_literal")
     }
     expect_match(knit(with_options(", error = TRUE")), "void f.*## Error.*double_literal.*the end")
