@@ -5,11 +5,12 @@
 #' crashes or hangs takes no worker with it.
 #'
 #' A worker that is dead, or does not answer, is a row. If it was only slow, its late answer would
-#' be taken for the result of your next call, so a warning asks you to restart the cluster.
+#' be taken for the result of your next call, so a warning asks you to restart the cluster. An
+#' answer that an earlier call left unread, as after an interrupt, is dropped with a warning.
 #'
-#' @param cluster A cluster, as from [parallel::makeCluster()], whose workers have strictgpu
-#'   installed; or `NULL` for this machine.
-#' @param probes,timeout As for [gpu_probe()]. `timeout` is also how long a worker may take to
+#' @param cluster A cluster whose workers have strictgpu installed, as from
+#'   [parallel::makeCluster()] or `mirai::make_cluster()`; or `NULL` for this machine.
+#' @param probes,timeout As for [gpu_probe()]. `timeout` is also how long the workers may take to
 #'   answer a call.
 #' @param refresh Run the probes even where their results are cached.
 #' @return A data frame with a row per worker and device:
@@ -102,12 +103,22 @@ audit_device <- function(device, job) {
 
 # Every call to a worker returns at once, so that silence means a dead worker, not a long audit.
 audit_cluster <- function(cluster, job) {
-  tables <- lapply(seq_along(cluster), function(i) ask_worker(cluster[i], "start_audit", job))
+  crew <- new_crew(cluster, job$timeout)
+  tables <- vector("list", length(cluster))
   waiting <- function() which(vapply(tables, is.null, NA))
-  on.exit(for (i in waiting()) ask_worker(cluster[i], "cancel_audit", job))
+  ask <- function(name) {
+    who <- waiting()
+    tables[who] <<- Map(answer_table, ask_crew(crew, name, list(job), who), unclass(cluster)[who])
+  }
+  on.exit(if (length(waiting()) > 0L) {
+    # The user has interrupted, and is not to be kept waiting.
+    crew$timeout <- min(job$timeout, 1)
+    ask("cancel_audit")
+  })
+  ask("start_audit")
   while (length(waiting()) > 0L) {
     Sys.sleep(0.2)
-    for (i in waiting()) tables[i] <- list(ask_worker(cluster[i], "collect_audit", job))
+    ask("collect_audit")
   }
   dead <- which(vapply(tables, function(table) table$status[[1L]] == "dead", NA))
   if (length(dead) > 0L) {
@@ -119,28 +130,15 @@ audit_cluster <- function(cluster, job) {
   tables
 }
 
-# Calls the package's function `name` on a cluster of one. Trouble gives a row of the audit.
-ask_worker <- function(worker, name, job) {
-  node <- worker[[1L]]
-  host <- if (is.list(node) && is.character(node$host)) node$host[[1L]] else NA_character_
-  on_worker <- function(name, job) {
-    tryCatch(utils::getFromNamespace(name, "strictgpu")(job), error = conditionMessage)
+answer_table <- function(answer, node) {
+  if (!is.null(answer$silence)) {
+    host <- if (is.list(node) && is.character(node$host)) node$host[[1L]] else NA_character_
+    return(audit_row("dead", paste("The worker does not answer:", answer$silence), node = host))
   }
-  environment(on_worker) <- baseenv()
-  ask <- function() {
-    if (is.list(node) && inherits(node$con, "sockconn")) {
-      before <- socketTimeout(node$con, ceiling(min(job$timeout, 1e6)))
-      on.exit(socketTimeout(node$con, before))
-    } else {
-      setTimeLimit(elapsed = job$timeout, transient = TRUE)
-      on.exit(setTimeLimit())
-    }
-    parallel::clusterCall(worker, on_worker, name, job)[[1L]]
+  if (!is.null(answer$problem)) {
+    return(audit_row("error", answer$problem, node = answer$node))
   }
-  answer <- tryCatch(ask(), error = function(e) {
-    audit_row("dead", paste("The worker does not answer:", conditionMessage(e)), node = host)
-  })
-  if (is.character(answer)) audit_row("error", answer, node = host) else answer
+  answer$value
 }
 
 # The three below run on a worker. NULL means that there is no table yet.
@@ -152,15 +150,18 @@ start_audit <- function(job) {
 }
 
 collect_audit <- function(job) {
-  if (the$audit$process$is_alive()) {
-    return(NULL)
+  if (!is.null(the$audit) && !the$audit$process$is_alive()) {
+    outcome <- tryCatch(child_outcome(the$audit, job$timeout), error = function(e) {
+      list(failure = conditionMessage(e))
+    })
+    cancel_audit()
+    the$audit_table <- if (is.null(outcome$failure)) {
+      outcome$messages[[1L]]$table
+    } else {
+      audit_row("error", outcome$failure)
+    }
   }
-  on.exit(cancel_audit())
-  outcome <- child_outcome(the$audit, job$timeout)
-  if (!is.null(outcome$failure)) {
-    return(audit_row("error", outcome$failure))
-  }
-  outcome$messages[[1L]]$table
+  if (is.null(the$audit)) the$audit_table %||% audit_row("error", "The audit was cancelled")
 }
 
 cancel_audit <- function(job = NULL) {
@@ -169,6 +170,7 @@ cancel_audit <- function(job = NULL) {
     stop_child(the$audit)
   }
   the$audit <- NULL
+  the$audit_table <- NULL
   NULL
 }
 

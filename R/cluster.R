@@ -10,6 +10,11 @@
 #' `strictgpu.device` or the variable `STRICTGPU_DEVICE` is already set is given a device like any
 #' other; one that has the option `strictgpu.threads` keeps it.
 #'
+#' @section Shards:
+#' To share out a likelihood, send each worker its part of the data once, and keep it there as a
+#' [gpu_vector()]. An evaluation then moves only the parameters and one sum for each worker, as in
+#' the example.
+#'
 #' @param cluster A cluster whose workers have strictgpu installed, as from
 #'   [parallel::makeCluster()] or `mirai::make_cluster()`. For futures, give the same cluster to
 #'   `future::plan()`.
@@ -22,7 +27,14 @@
 #' \donttest{
 #' cluster <- parallel::makeCluster(2)
 #' print(gpu_spread(cluster))
-#' print(parallel::clusterApply(cluster, list(1:2, 3:4), gpu_dnorm))
+#'
+#' parallel::clusterApply(cluster, parallel::clusterSplit(cluster, precip), function(values) {
+#'   assign("shard", strictgpu::gpu_vector(values), globalenv())
+#'   length(values)
+#' })
+#' part <- function(mean, sd) sum(strictgpu::gpu_dnorm(shard, mean, sd, log = TRUE))
+#' print(sum(unlist(parallel::clusterCall(cluster, part, 35, 14))))
+#' print(sum(dnorm(precip, 35, 14, log = TRUE)))
 #' parallel::stopCluster(cluster)
 #' }
 #' @export
@@ -33,26 +45,22 @@ gpu_spread <- function(cluster, backend = NULL, precision = "double") {
   }
   if (!is.null(backend)) backend <- check_choice(backend, backend_names)
   precision <- check_precision(precision)
-  offers <- call_workers(cluster, "offer_devices", backend, precision)
-  plan <- plan_spread(offers)
-  call_workers(cluster, "take_device", plan)
+  crew <- new_crew(cluster)
+  plan <- plan_spread(call_workers(crew, "offer_devices", backend, precision))
+  call_workers(crew, "take_device", plan)
   plan[names(plan) != "process"]
 }
 
 # Calls the package's function `name` on every worker. The first failure is signalled here.
-call_workers <- function(cluster, name, ...) {
-  on_worker <- function(name, ...) {
-    tryCatch(list(value = utils::getFromNamespace(name, "strictgpu")(...)), error = function(e) {
-      list(problem = conditionMessage(e), classes = class(e), node = Sys.info()[["nodename"]])
-    })
-  }
-  environment(on_worker) <- baseenv()
-  answers <- tryCatch(parallel::clusterCall(cluster, on_worker, name, ...), error = function(e) {
+call_workers <- function(crew, name, ...) {
+  answers <- ask_crew(crew, name, list(...))
+  silent <- which(!vapply(answers, function(answer) is.null(answer$silence), NA))
+  if (length(silent) > 0L) {
     abort_gpu("worker", c(
-      "A worker of the cluster does not answer.",
-      x = conditionMessage(e), i = "gpu_audit() shows which. Restart the cluster."
-    ))
-  })
+      sprintf("Worker %d of the cluster does not answer.", silent[[1L]]),
+      x = answers[[silent[[1L]]]]$silence, i = "Restart the cluster."
+    ), workers = silent)
+  }
   failed <- which(!vapply(answers, function(answer) is.null(answer$problem), NA))
   if (length(failed) > 0L) {
     first <- answers[[failed[[1L]]]]

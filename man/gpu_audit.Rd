@@ -7,10 +7,10 @@
 gpu_audit(cluster = NULL, probes = NULL, refresh = TRUE, timeout = 30)
 }
 \arguments{
-\item{cluster}{A cluster, as from \code{\link[parallel:makeCluster]{parallel::makeCluster()}}, whose workers have strictgpu
-installed; or \code{NULL} for this machine.}
+\item{cluster}{A cluster whose workers have strictgpu installed, as from
+\code{\link[parallel:makeCluster]{parallel::makeCluster()}} or \code{mirai::make_cluster()}; or \code{NULL} for this machine.}
 
-\item{probes, timeout}{As for \code{\link[=gpu_probe]{gpu_probe()}}. \code{timeout} is also how long a worker may take to
+\item{probes, timeout}{As for \code{\link[=gpu_probe]{gpu_probe()}}. \code{timeout} is also how long the workers may take to
 answer a call.}
 
 \item{refresh}{Run the probes even where their results are cached.}
@@ -33,7 +33,8 @@ crashes or hangs takes no worker with it.
 }
 \details{
 A worker that is dead, or does not answer, is a row. If it was only slow, its late answer would
-be taken for the result of your next call, so a warning asks you to restart the cluster.
+be taken for the result of your next call, so a warning asks you to restart the cluster. An
+answer that an earlier call left unread, as after an interrupt, is dropped with a warning.
 }
 \examples{
 \donttest{

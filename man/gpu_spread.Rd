@@ -31,12 +31,26 @@ once, and a faulty device is used only where there is no other. A worker on whic
 \code{strictgpu.device} or the variable \code{STRICTGPU_DEVICE} is already set is given a device like any
 other; one that has the option \code{strictgpu.threads} keeps it.
 }
+\section{Shards}{
+
+To share out a likelihood, send each worker its part of the data once, and keep it there as a
+\code{\link[=gpu_vector]{gpu_vector()}}. An evaluation then moves only the parameters and one sum for each worker, as in
+the example.
+}
+
 \examples{
 \dontshow{if (any(gpu_devices()$usable & gpu_devices()$fp64)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 \donttest{
 cluster <- parallel::makeCluster(2)
 print(gpu_spread(cluster))
-print(parallel::clusterApply(cluster, list(1:2, 3:4), gpu_dnorm))
+
+parallel::clusterApply(cluster, parallel::clusterSplit(cluster, precip), function(values) {
+  assign("shard", strictgpu::gpu_vector(values), globalenv())
+  length(values)
+})
+part <- function(mean, sd) sum(strictgpu::gpu_dnorm(shard, mean, sd, log = TRUE))
+print(sum(unlist(parallel::clusterCall(cluster, part, 35, 14))))
+print(sum(dnorm(precip, 35, 14, log = TRUE)))
 parallel::stopCluster(cluster)
 }
 \dontshow{\}) # examplesIf}

@@ -18,3 +18,22 @@ local_workers <- function(..., frame = parent.frame()) {
   parallel::clusterApply(cluster, list(...), prepare, .libPaths())
   structure(cluster, pids = pids)
 }
+
+# The same from mirai.
+local_daemons <- function(..., frame = parent.frame()) {
+  testthat::skip_if_not_installed("mirai", "1.0.0")
+  cluster <- withr::with_envvar(
+    c(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep)), mirai::make_cluster(...length())
+  )
+  prepare <- function(variables) {
+    do.call(Sys.setenv, as.list(variables))
+    Sys.getpid()
+  }
+  environment(prepare) <- baseenv()
+  pids <- unlist(parallel::clusterApply(cluster, list(...), prepare))
+  withr::defer(envir = frame, {
+    tools::pskill(pids, tools::SIGKILL)
+    mirai::stop_cluster(cluster)
+  })
+  structure(cluster, pids = pids)
+}

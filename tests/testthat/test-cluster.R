@@ -129,6 +129,18 @@ test_that("a dead worker is an error", {
   expect_error(gpu_spread(cluster), "does not answer", class = "strictgpu_error_worker")
 })
 
+test_that("answers that an interrupted call left behind are not taken for offers", {
+  skip_on_cran()
+  test_devices("double")
+  cluster <- local_workers(c(STRICTGPU_DEVICE = ""))
+  for (left in list(42, NULL, list(value = 1), iris)) {
+    utils::getFromNamespace("sendCall", "parallel")(cluster[[1L]], identity, list(left))
+  }
+  expect_warning(plan <- gpu_spread(cluster), "unread", class = "strictgpu_warning_worker")
+  taken <- parallel::clusterEvalQ(cluster, getOption("strictgpu.device"))
+  expect_identical(taken, list(plan$device))
+})
+
 test_that("kernels and shards work on mirai's daemons", {
   skip_on_cran()
   skip_if_not_installed("mirai", "1.0.0")
@@ -136,7 +148,8 @@ test_that("kernels and shards work on mirai's daemons", {
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
   mirai::daemons(1L)
   withr::defer(mirai::daemons(0L))
-  task <- mirai::mirai(do.call(job, arguments), job = kernels_job, arguments = job_arguments())
+  arguments <- job_arguments(gpu_device()$id)
+  task <- mirai::mirai(do.call(job, arguments), job = kernels_job, arguments = arguments)
   expect_job(mirai::call_mirai(task)$data)
 
   cluster <- mirai::make_cluster(2L)

@@ -1,0 +1,149 @@
+# Calls to the workers of a cluster that, unlike parallel's, can give up on a silent worker.
+#
+# An answer is a list. It has `silence`, a reason, if the worker did not answer. Otherwise it has
+# `node`, `process`, and either `value` or an error's `problem` and `classes`.
+
+# One conversation with a cluster. `timeout` is in seconds, for all the workers of a call together.
+new_crew <- function(cluster, timeout = Inf) {
+  crew <- new.env(parent = emptyenv())
+  crew$cluster <- cluster
+  crew$timeout <- timeout
+  crew$id <- basename(tempfile())
+  crew$calls <- 0L
+  crew$processes <- rep(NA_character_, length(cluster))
+  crew
+}
+
+# Calls the package's function `name` on the workers numbered `who`. It must be safe to repeat, and
+# to run on the other workers too: mirai cannot address one daemon.
+ask_crew <- function(crew, name, args, who = seq_along(crew$cluster)) {
+  crew$calls <- crew$calls + 1L
+  request <- list(name = name, args = args, crew = crew$id, call = crew$calls)
+  is_socket <- function(node) is.list(node) && inherits(node$con, "sockconn")
+  if (inherits(crew$cluster, "miraiCluster")) {
+    ask_daemons(crew, request, who)
+  } else if (all(vapply(crew$cluster, is_socket, NA))) {
+    ask_sockets(crew, request, who)
+  } else {
+    lapply(who, function(i) ask_node(crew$cluster[i], request, crew$timeout))
+  }
+}
+
+# This is sent to workers that may lack the package, so it uses base R alone.
+answer_request <- function(request) {
+  node <- Sys.info()[["nodename"]]
+  outcome <- tryCatch(
+    list(value = do.call(asNamespace("strictgpu")[[request$name]], request$args)),
+    error = function(e) list(problem = conditionMessage(e), classes = class(e))
+  )
+  process <- paste(node, Sys.getpid(), tempdir())
+  c(outcome, request[c("crew", "call")], node = node, process = process)
+}
+environment(answer_request) <- baseenv()
+
+broken <- function(error) list(silence = conditionMessage(error))
+
+# Gives `answers` with a reason in each gap.
+with_silences <- function(answers, reason) lapply(answers, `%||%`, list(silence = reason))
+
+too_slow <- function(timeout) sprintf("nothing came in %g s", timeout)
+
+seconds_now <- function() proc.time()[["elapsed"]]
+
+# parallel exports no way to send a call without waiting for its answer.
+ask_sockets <- function(crew, request, who) {
+  send <- utils::getFromNamespace("sendCall", "parallel")
+  nodes <- unclass(crew$cluster)[who]
+  answers <- lapply(nodes, function(node) {
+    tryCatch(send(node, answer_request, list(request)), error = broken)
+  })
+  deadline <- seconds_now() + crew$timeout
+  behind <- integer()
+  repeat {
+    waiting <- which(vapply(answers, is.null, NA))
+    if (length(waiting) == 0L) break
+    left <- deadline - seconds_now()
+    ready <- socketSelect(lapply(nodes[waiting], `[[`, "con"), timeout = min(max(left, 0), 0.5))
+    if (left <= 0 && !any(ready)) break
+    for (i in waiting[ready]) {
+      answer <- read_answer(nodes[[i]], request, crew$timeout)
+      if (isTRUE(answer$foreign)) behind <- c(behind, who[[i]]) else answers[i] <- list(answer)
+    }
+  }
+  if (length(behind) > 0L) {
+    warn_gpu("worker", sprintf(
+      "An unread answer to an earlier call was dropped from worker %s.", toString(unique(behind))
+    ), workers = unique(behind))
+  }
+  unname(with_silences(answers, too_slow(crew$timeout)))
+}
+
+# A call that was interrupted, or given up on, leaves its answer in the connection. One of this
+# crew's gives NULL, and any other is marked `foreign`.
+read_answer <- function(node, request, timeout) {
+  read <- function() {
+    before <- socketTimeout(node$con, ceiling(min(timeout, 1e6)))
+    on.exit(socketTimeout(node$con, before))
+    answer <- utils::getFromNamespace("recvResult", "parallel")(node)
+    if (!is.list(answer) || is.object(answer) || !identical(answer[["crew"]], request$crew)) {
+      return(list(foreign = TRUE))
+    }
+    if (answer$call == request$call) answer
+  }
+  tryCatch(read(), error = broken)
+}
+
+# mirai deals tasks in turn to the daemons that are connected, so they are told apart by their
+# answers, and numbered in the order of the first. A daemon can miss a turn, hence the repeats.
+ask_daemons <- function(crew, request, who) {
+  answers <- vector("list", length(crew$cluster))
+  is_complete <- function() !any(vapply(answers[who], is.null, NA))
+  deadline <- seconds_now() + crew$timeout
+  for (attempt in 1:3) {
+    tasks <- tryCatch(deal_tasks(crew$cluster, request), error = identity)
+    if (inherits(tasks, "error")) {
+      return(with_silences(answers[who], conditionMessage(tasks)))
+    }
+    is_pending <- function() any(vapply(tasks, mirai::unresolved, NA))
+    is_known <- !anyNA(crew$processes[who])
+    repeat {
+      is_over <- !is_pending() || seconds_now() > deadline
+      if (is_known || is_over) answers <- sort_answers(crew, tasks, answers)
+      if (is_over || is_complete()) break
+      Sys.sleep(0.02)
+    }
+    if (is_complete() || is_pending()) break
+  }
+  with_silences(answers[who], if (is_pending()) too_slow(crew$timeout) else "it is not connected")
+}
+
+deal_tasks <- function(cluster, request) {
+  lapply(seq_along(cluster), function(i) {
+    mirai::mirai(
+      answer_request(request),
+      answer_request = answer_request, request = request, .compute = attr(cluster, "id")
+    )
+  })
+}
+
+sort_answers <- function(crew, tasks, answers) {
+  for (task in tasks) {
+    answer <- task$data
+    if (!is.list(answer) || is.object(answer)) next
+    i <- c(which(crew$processes == answer$process), which(is.na(crew$processes)))[1L]
+    if (is.na(i)) next
+    crew$processes[[i]] <- answer$process
+    answers[[i]] <- answer
+  }
+  answers
+}
+
+# Any other kind of cluster, as over MPI. The limit holds only if its wait heeds interrupts.
+ask_node <- function(worker, request, timeout) {
+  ask <- function() {
+    setTimeLimit(elapsed = timeout, transient = TRUE)
+    on.exit(setTimeLimit())
+    parallel::clusterCall(worker, answer_request, request)[[1L]]
+  }
+  tryCatch(ask(), error = broken)
+}
