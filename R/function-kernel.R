@@ -24,8 +24,8 @@
 #' Anything else is an error that shows the call.
 #'
 #' @section Where a kernel differs from R:
-#' * Where R would stop because a condition is `NA`, that element's result is `NA`. So is a
-#'   variable that the element's path has not set.
+#' * Where R would stop because a condition is `NA`, the function that holds it returns `NA` for
+#'   that element. A variable that the element's path has not set is `NA` too.
 #' * A default is evaluated before the first statement of the body that names it. A whole `if` or
 #'   loop is one statement.
 #' * The type of a result does not depend on the data: `ifelse(test, 1L, 0.5)` is always a double.

@@ -32,6 +32,32 @@ extreme <- function(op) {
 
 plus_one <- function(x) operation("+", x, constant(1))
 
+# Working out both alternatives is quickest, but only if the one that R would skip does no harm.
+translate_ifelse <- function(test, yes, no) {
+  if (!has_effect(yes) && !has_effect(no)) {
+    return(operation("ifelse", test, yes, no))
+  }
+  chosen <- variable("ifelse#")
+  node("{", list(
+    assignment("ifelse#", test),
+    node("if", list(node("is.na", list(chosen)), constant(NA), node("if", list(chosen, yes, no))))
+  ))
+}
+
+# Whether `tree` can stop its function, set a variable of it, or fail to end. Of the body of a
+# function that it calls, which is not its `own`, only the last counts.
+has_effect <- function(tree, own = TRUE) {
+  op <- tree[[1L]]
+  parts <- tree[[4L]]
+  if (op == "call") {
+    arguments <- lapply(parts[-1L], function(passed) passed[[4L]][[1L]])
+    return(has_effect(parts[[1L]], FALSE) || any(vapply(arguments, has_effect, NA, own)))
+  }
+  sets <- op == "<-" && !grepl("#", tree[[2L]], fixed = TRUE) # not a temporary
+  op == "loop" || own && (sets || op %in% c("if", "return", "break", "next")) ||
+    any(vapply(parts, has_effect, NA, own))
+}
+
 # Each takes trees under base R's own argument names.
 base_functions <- c(
   sapply(unary_functions, function(op) function(x) operation(op, x)),
@@ -53,7 +79,7 @@ base_functions <- c(
     signif = function(x, digits = constant(6)) operation("signif", x, digits),
     atan2 = function(y, x) operation("atan2", y, x),
     xor = function(x, y) operation("xor", x, y),
-    ifelse = function(test, yes, no) operation("ifelse", test, yes, no),
+    ifelse = translate_ifelse,
     pmin = extreme("pmin"),
     pmax = extreme("pmax"),
     factorial = function(x) operation("gamma", plus_one(x)),

@@ -1,6 +1,7 @@
 #include "expression/code.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace strictgpu::expression {
@@ -18,25 +19,31 @@ bool is_call(const std::string& form) {
 }
 
 // No form has more than ten operands, so one digit follows each "$".
-template <typename OnText, typename OnOperand>
-void scan(const std::string& form, const std::vector<Term*>& operands, OnText on_text,
-          OnOperand on_operand) {
-  for (std::size_t i = 0; i < form.size(); ++i) {
-    if (form[i] == '$') {
-      on_operand(*operands.at(static_cast<std::size_t>(form[++i] - '0')));
-    } else {
-      on_text(form[i]);
-    }
-  }
+Term& operand_at(const std::string& form, std::size_t at, const std::vector<Term*>& operands) {
+  return *operands.at(static_cast<std::size_t>(form.at(at + 1) - '0'));
 }
 
-std::string filled(const std::string& form, const std::vector<Term*>& operands, bool bare) {
+// Whether no operator stands beside the operand at `at`, so that it needs no parentheses.
+bool stands_alone(const std::string& form, std::size_t at) {
+  const auto follows = [&](const std::string& text) {
+    return at >= text.size() && form.compare(at - text.size(), text.size(), text) == 0;
+  };
+  const std::array<const char*, 5> openings = {"(", ", ", " = ", " |= ", "return "};
+  return std::any_of(openings.begin(), openings.end(), follows) &&
+         form.find_first_of("),;", at) == at + 2;
+}
+
+std::string filled(const std::string& form, const std::vector<Term*>& operands) {
   std::string text;
-  scan(
-      form, operands, [&](char c) { text += c; },
-      [&](const Term& term) {
-        text += term.compound && !bare ? "(" + term.text + ")" : term.text;
-      });
+  for (std::size_t i = 0; i < form.size(); ++i) {
+    if (form[i] != '$') {
+      text += form[i];
+      continue;
+    }
+    const Term& term = operand_at(form, i, operands);
+    text += term.compound && !stands_alone(form, i) ? "(" + term.text + ")" : term.text;
+    ++i;
+  }
   return text;
 }
 
@@ -48,8 +55,9 @@ void use(Term& term, bool by_element, std::vector<Term*>& newly_used) {
 
 void use_operands(const std::string& form, const std::vector<Term*>& operands, bool by_element,
                   std::vector<Term*>& newly_used) {
-  scan(
-      form, operands, [](char) {}, [&](Term& term) { use(term, by_element, newly_used); });
+  for (std::size_t at = form.find('$'); at != std::string::npos; at = form.find('$', at + 1)) {
+    use(operand_at(form, at, operands), by_element, newly_used);
+  }
 }
 
 }  // namespace
@@ -105,10 +113,12 @@ Term* Code::input(const std::string& type, const std::string& name, bool uniform
   return term;
 }
 
+// A reserved block is filled late, when the blocks around it may have terms that come after it.
 bool Code::in_scope(const Term* term) const {
+  if (term->uniform || term->block == current) return true;
   const Block* block = current;
-  while (block != nullptr && block != term->block) block = block->parent;
-  return term->uniform || block != nullptr;
+  while (block != nullptr && block->parent != term->block) block = block->parent;
+  return block != nullptr && term->position < block->position;
 }
 
 Term* Code::pure(const std::string& type, const std::string& form, std::vector<Term*> operands) {
@@ -120,6 +130,7 @@ Term* Code::pure(const std::string& type, const std::string& form, std::vector<T
   term->constant = std::all_of(term->operands.begin(), term->operands.end(),
                                [](const Term* operand) { return operand->constant; });
   term->block = term->uniform ? &hoisted_ : current;
+  term->position = term->block->statements.size();
   term->block->statements.push_back({"", {}, nullptr, term});
   return term;
 }
@@ -149,6 +160,7 @@ void Code::statement(const std::string& form, std::vector<Term*> operands) {
 Block* Code::open(const std::string& form, std::vector<Term*> operands) {
   Block& body = blocks_.emplace_back();
   body.parent = current;
+  body.position = current->statements.size();
   current->statements.push_back({form, std::move(operands), &body, nullptr});
   return &body;
 }
@@ -164,12 +176,11 @@ void Code::count_uses(const Block& block, std::vector<Term*>& newly_used) {
 // Gives the term its text. Returns its declaration, or nothing if it is written in place.
 std::string Code::define(Term& term) {
   const bool is_cell = term.kind == Term::Kind::cell;
-  const bool bare = !is_cell && is_call(term.form);
-  const std::string value = is_cell ? "" : filled(term.form, term.operands, bare);
+  const std::string value = is_cell ? "" : filled(term.form, term.operands);
   if (term.kind == Term::Kind::pure && term.uses == 1 && !term.crosses && term.hint.empty() &&
       value.size() <= longest_inlined) {
     term.text = value;
-    term.compound = !bare;
+    term.compound = !is_call(term.form);
     return "";
   }
   term.text = term.hint.empty() ? "t" + std::to_string(++temporaries_) : fresh_name(term.hint);
@@ -185,9 +196,8 @@ std::string Code::print(const Block& block, const std::string& indent) {
       text += print(*statement.body, indent);
       continue;
     }
-    const std::string line = statement.form.empty()
-                                 ? define(*statement.subject)
-                                 : filled(statement.form, statement.operands, true);
+    const std::string line = statement.form.empty() ? define(*statement.subject)
+                                                    : filled(statement.form, statement.operands);
     if (statement.body == nullptr) {
       if (!line.empty()) text.append(indent).append(line).append("\n");
       continue;

@@ -2,6 +2,7 @@
 // unused ones, and sets apart those that are the same for every element.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -32,6 +33,7 @@ struct Term {
   bool passes_nan = false;  // is NaN, or holds one, if an operand is
   int alternatives = 1;     // how many conditions it joins with "|"
   Block* block = nullptr;
+  std::size_t position = 0;  // among the block's statements
 
   // Filled in by Code::print().
   int uses = 0;
@@ -49,6 +51,7 @@ struct Statement {
 
 struct Block {
   Block* parent = nullptr;
+  std::size_t position = 0;  // among the parent's statements
   std::vector<Statement> statements;
 };
 

@@ -46,3 +46,8 @@ switching_function <- function(formals, cases, env = parent.frame()) {
 
 # Mesa's CPU driver writes every fma() out in integer code, and takes minutes over a long kernel.
 builds_quickly <- function(device) !grepl("llvmpipe", gpu_device(device)$name, fixed = TRUE)
+
+# R's own result, one element at a time. Where R stops at an NA condition, a kernel gives NA.
+elementwise <- function(fn, ...) {
+  mapply(function(...) tryCatch(fn(...), error = function(e) NA), ...)
+}

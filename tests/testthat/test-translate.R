@@ -1,8 +1,3 @@
-# R's own result, one element at a time. Where R stops at an NA condition, a kernel gives NA.
-elementwise <- function(fn, ...) {
-  mapply(function(...) tryCatch(fn(...), error = function(e) NA), ...)
-}
-
 test_that("branches, loops and returns mean what they do in R, on every device", {
   skip_on_cran()
   weights <- c(0.5, -1, 2)
@@ -243,4 +238,57 @@ test_that("a sequence with equal ends has one element, even by 0", {
   }
   x <- c(1, 3, -1)
   expect_identical(gpu_kernel(fn, device = last_device())(x), elementwise(fn, x))
+})
+
+test_that("a loop's count may be any expression", {
+  skip_on_cran()
+  counts <- expression(n + 1L, n %/% 2L, ifelse(n > 2L, 1L, 4L), pmin(n, 3L), n > 1L & n < 4L, !n)
+  cases <- lapply(counts, function(count) {
+    bquote({
+      total <- 0L
+      for (i in seq_len(.(count))) total <- total + i
+      total
+    })
+  })
+  fn <- switching_function(alist(n = ), cases) # nolint
+  k <- gpu_kernel(fn, device = last_device())
+  n <- c(0:5, NA)
+  for (case in seq_along(cases)) {
+    expect_identical(k(n, case), elementwise(fn, n, case), info = deparse(counts[[case]]))
+  }
+})
+
+test_that("an alternative that ifelse() does not take has no effect", {
+  skip_on_cran()
+  halvings <- function(v) {
+    steps <- 0L
+    while (v != 1) {
+      v <- v / 2
+      steps <- steps + 1L
+    }
+    steps
+  }
+  cases <- expression(
+    ifelse(is.na(x), 0, if (x > 1) 1 else 2),
+    ifelse(x > 0, halvings(x), -1L),
+    ifelse(x > 1, 7, return(x)) + 1,
+    ifelse(x > 1, x <- 5, 0) + x
+  )
+  fn <- switching_function(alist(x = ), cases) # nolint
+  k <- gpu_kernel(fn, device = last_device())
+  x <- c(-1, 0, 1, 8, NA)
+  for (case in seq_along(cases)) {
+    expect_same(k(x, case), elementwise(fn, x, case) + 0, info = deparse(cases[[case]]))
+  }
+})
+
+test_that("an early return may convert a value that later code converts too", {
+  skip_on_cran()
+  fn <- function(n) {
+    if (n < 0L) {
+      return(n)
+    }
+    sqrt(n)
+  }
+  expect_identical(gpu_kernel(fn, device = last_device())(c(-2L, 9L, NA)), c(-2, 3, NA))
 })
