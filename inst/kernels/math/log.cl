@@ -83,13 +83,18 @@ SG_FN real sg_log1mexp(real x) {
 // log(1 + exp(x)).
 SG_FN real sg_log1pexp(real x) { return sg_max(x, SG_R(0.0)) + sg_log1p(sg_exp(-fabs(x))); }
 
+// f / (2 + f) in two parts.
+SG_FN sg_pair sg_log_quotient(real f) {
+  const real inverse = sg_inverse(SG_R(2.0) + f);
+  const real s = f * inverse;
+  return sg_make_pair(s, fma(-s, f, fma(SG_R(-2.0), s, f)) * inverse);
+}
+
 // log(x) in two parts, with a relative error near SG_EPSILON / 1000. lo is 0 at the edges.
 SG_FN sg_pair sg_log_pair(real x) {
   const sg_log_parts parts = sg_log_split(x);
-  const real f = parts.f;
-  const real inverse = sg_inverse(SG_R(2.0) + f);
-  const real s = f * inverse;
-  const real s_lo = fma(-s, f, fma(SG_R(-2.0), s, f)) * inverse;
+  const sg_pair quotient = sg_log_quotient(parts.f);
+  const real s = quotient.hi;
   const sg_pair square = sg_two_product(s, s);
   const sg_pair third =
       sg_pair_multiply(sg_pair_times(square, s), sg_make_pair(SG_TWO_THIRDS, SG_TWO_THIRDS_LO));
@@ -98,7 +103,7 @@ SG_FN sg_pair sg_log_pair(real x) {
   const sg_pair whole = sg_pair_times(sg_make_pair(SG_LN2, SG_LN2_LO), parts.k);
   const sg_pair sum = sg_fast_two_sum(whole.hi, series.hi);
   const real slope = fma(SG_R(2.0), square.hi, SG_R(2.0));
-  const real small = fma(slope, s_lo, third.lo) + series.lo + whole.lo + sum.lo;
+  const real small = fma(slope, quotient.lo, third.lo) + series.lo + whole.lo + sum.lo;
   const sg_pair result = sg_fast_two_sum(sum.hi, small + fifth);
   const real hi = sg_log_edges(x, result.hi);
   return sg_make_pair(hi, sg_is_finite(hi) ? result.lo : SG_R(0.0));

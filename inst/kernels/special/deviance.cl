@@ -34,10 +34,7 @@ SG_FN sg_pair sg_atanh_join(real k, sg_atanh_parts parts) {
 // log(x) for a positive finite x: cheaper than sg_log_pair(), and a little less exact.
 SG_FN sg_pair sg_log_positive(real x) {
   const sg_log_parts parts = sg_log_split(x);
-  const real inverse = sg_inverse(SG_R(2.0) + parts.f);
-  const real s = parts.f * inverse;
-  const real s_lo = fma(-s, parts.f, fma(SG_R(-2.0), s, parts.f)) * inverse;
-  return sg_atanh_join(parts.k, sg_atanh_at(sg_make_pair(s, s_lo)));
+  return sg_atanh_join(parts.k, sg_atanh_at(sg_log_quotient(parts.f)));
 }
 
 SG_FN sg_pair sg_log_wide(sg_wide w) {

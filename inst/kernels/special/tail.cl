@@ -72,7 +72,8 @@ SG_FN sg_target sg_target_swap(sg_target target) {
   return swapped;
 }
 
-// The logarithm of the target over the tail, on the tail's side.
+// The logarithm of the target over the tail, on the tail's side. Every quantile that iterates
+// calls this, and source/program.cpp knows them by it.
 SG_FN real sg_target_excess(sg_target target, sg_tail tail) {
   const sg_pair wanted = sg_pair_choose(tail.upper, target.upper, target.lower);
   const sg_pair excess = sg_pair_subtract(wanted, tail.exponent);
