@@ -12,9 +12,8 @@ new_operation <- function(name, parameters, tree, coerces = FALSE) {
 
 # Called from C++ when `generated` has no kernel for `key`.
 build_generated <- function(key, emitted, precision, device) {
-  # Only a loop is given so high a cost.
   program <- build_program(emitted$text, emitted$name, precision, device,
-    is_long = emitted$is_long, loops = emitted$cost >= 1e5
+    is_long = emitted$is_long, loops = emitted$loops
   )
   emitted$program <- program$pointer
   the$generated_builds <- sum(the$generated_builds, 1)

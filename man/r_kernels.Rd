@@ -34,8 +34,8 @@ Anything else is an error that shows the call.
 \section{Where a kernel differs from R}{
 
 \itemize{
-\item Where R would stop because a condition is \code{NA}, that element's result is \code{NA}. So is a
-variable that the element's path has not set.
+\item Where R would stop because a condition is \code{NA}, the function that holds it returns \code{NA} for
+that element. A variable that the element's path has not set is \code{NA} too.
 \item A default is evaluated before the first statement of the body that names it. A whole \code{if} or
 loop is one statement.
 \item The type of a result does not depend on the data: \code{ifelse(test, 1L, 0.5)} is always a double.

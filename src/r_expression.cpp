@@ -57,10 +57,10 @@ Tree read_tree(SEXP x) {
 }
 
 Rcpp::List as_list(const Emitted& emitted) {
-  return Rcpp::List::create(Rcpp::Named("name") = emitted.name, Rcpp::Named("text") = emitted.text,
-                            Rcpp::Named("type") = static_cast<int>(emitted.type),
-                            Rcpp::Named("cost") = emitted.cost,
-                            Rcpp::Named("is_long") = emitted.is_long);
+  return Rcpp::List::create(
+      Rcpp::Named("name") = emitted.name, Rcpp::Named("text") = emitted.text,
+      Rcpp::Named("type") = static_cast<int>(emitted.type), Rcpp::Named("cost") = emitted.cost,
+      Rcpp::Named("is_long") = emitted.is_long, Rcpp::Named("loops") = emitted.loops);
 }
 
 std::size_t size_of_argument(SEXP x) {

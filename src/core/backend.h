@@ -99,7 +99,12 @@ struct Range {
   // Set when the kernel reads nothing of the geometry but get_global_id(0), which then starts at
   // this value. The backend may group such items as it likes.
   std::optional<std::size_t> first;
+  // An item may be much work, so a CPU's threads take kCostlyGroup of them at a time.
+  bool costly = false;
 };
+
+// Enough to fill a CPU's vector registers.
+constexpr std::size_t kCostlyGroup = 16;
 
 // Runs commands in order. They may still be running when a call returns, until finish().
 // One thread uses a queue at a time.

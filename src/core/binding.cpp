@@ -107,32 +107,4 @@ void Binding::set_items(std::vector<Argument>& to, Chunk items, std::size_t orig
   set(origin_high_, static_cast<std::size_t>(std::uint64_t{origin} >> 32));
 }
 
-Range checked_range(const Executable& kernel, Range range) {
-  const Program& program = *kernel.program;
-  const auto refuse_local = [&](const std::string& why) {
-    return kernel.device->error(ErrorKind::argument, "`local`, the work-group size, " + why);
-  };
-  if (program.fixed_group[0] != 0) {
-    if (range.local[0] != 0 && range.local != program.fixed_group) {
-      throw refuse_local("differs from the kernel's reqd_work_group_size.");
-    }
-    range.local = program.fixed_group;
-    range.first.reset();
-  }
-  if (range.local[0] == 0) return range;
-  std::size_t items = 1;
-  for (std::size_t d = 0; d < 3; ++d) {
-    if (range.global[d] % range.local[d] != 0) {
-      throw refuse_local("must divide the global size, but " + std::to_string(range.local[d]) +
-                         " does not divide " + std::to_string(range.global[d]) + ".");
-    }
-    items *= range.local[d];
-    if (items > program.max_group) {
-      throw refuse_local("may have at most " + std::to_string(program.max_group) +
-                         " work items for this kernel.");
-    }
-  }
-  return range;
-}
-
 }  // namespace strictgpu

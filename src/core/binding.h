@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -30,7 +31,7 @@ class Binding {
   std::optional<std::size_t> first_, origin_low_, origin_high_;
 };
 
-// `range` with the group size that the kernel demands. Throws if the device cannot run it.
-Range checked_range(const Executable& kernel, Range range);
+// Bytes that make an element that a kernel left unwritten NaN, or 0 for an integer.
+inline std::uint8_t blank_byte(ScalarType type) { return is_floating(type) ? 0xFF : 0; }
 
 }  // namespace strictgpu

@@ -1,4 +1,4 @@
-// Runs compiled kernels: binds arguments, picks the geometry, and cuts long work into pieces.
+// Runs compiled kernels on R vectors, on arrays, or over a range of the caller's.
 // Every function here returns, or throws, only after the device has finished.
 #pragma once
 

@@ -165,7 +165,7 @@ void run_stream(Device& device, const Stream& stream, const Poll& poll) {
   const std::size_t turn =
       stream.chunk *
       std::clamp<std::size_t>(stream.length / (stream.chunk * stream.lanes * 8), 1, 8);
-  std::atomic<std::size_t> next{0};
+  std::atomic<std::size_t> next{stream.first};
 
   run_workers(stream.lanes, [&](std::size_t lane, const std::atomic<bool>& stop) {
     // On a full device, the slots that exist do the work.

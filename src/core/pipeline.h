@@ -62,6 +62,7 @@ struct Chunk {
 };
 
 struct Stream {
+  std::size_t first = 0;  // elements before it are left alone
   std::size_t length = 0;
   std::size_t chunk = 0;  // elements in each chunk but the last
   std::size_t lanes = 1;

@@ -341,7 +341,7 @@ class Translator {
       give_up_if(count.na);
       times = values_.sealed(count);
     }
-    values_.cost += 1e5;
+    values_.cost += loop_cost;
     std::set<std::string> changed;
     find_assigned(tree.args.at(0), changed);
     const Variables outer = variables_;

@@ -9,6 +9,9 @@
 
 namespace strictgpu::expression {
 
+// What a loop adds to the cost, since its turns are unknown.
+constexpr double loop_cost = 1e5;
+
 struct Element {
   Type type = Type::real;  // of the result
   double cost = 1;         // very roughly, in arithmetic operations

@@ -78,8 +78,8 @@ constexpr const char* tile_load = R"(    @X@ @x@tile[@depth@];
 constexpr const char* reduction_head = R"(@element@
 __kernel void @name@(__global @word@* output, const unsigned int count,
     const unsigned int sg_first, const unsigned int sg_sets,
-    const unsigned int sg_parts@parameters@) {
-  const uint state = (uint)@state@;
+    const unsigned int sg_parts, const unsigned int sg_first_state@parameters@) {
+  const uint state = sg_first_state + (uint)@state@;
   const uint part = state / sg_sets;
   const uint total = count - sg_first;
 @hoisted@)";
@@ -239,8 +239,8 @@ class Writer {
   }
 
   Emitted finish(const std::string& pattern) const {
-    return {blanks.at("name"), filled(pattern, blanks), element.type, element.cost,
-            element.cost > long_function};
+    return {blanks.at("name"), filled(pattern, blanks),      element.type,
+            element.cost,      element.cost > long_function, element.cost >= loop_cost};
   }
 
   const Element element;

@@ -16,6 +16,7 @@ struct Emitted {
   Type type = Type::real;  // of an element's value
   double cost = 1;
   bool is_long = false;  // see Build::is_long
+  bool loops = false;    // see Executable::loops
 };
 
 // A kernel that stores every element's value. The function's inputs are its last parameters.
@@ -34,9 +35,11 @@ constexpr unsigned group_size = 256;
 // A kernel that leaves states (see inst/kernels/r/reduce.cl), one for each part of each parameter
 // set:
 //
-//   (output, count, sg_first, sg_sets, sg_parts, [sg_origin_low, sg_origin_high,] inputs...)
+//   (output, count, sg_first, sg_sets, sg_parts, sg_first_state, [sg_origin_low, sg_origin_high,]
+//    inputs...)
 //
-// Launch sg_sets * sg_parts groups of `group_size`, or as many single work items.
+// There are sg_sets * sg_parts states. Each takes a group of `group_size`, or a single work item,
+// and a launch begins at sg_first_state.
 Emitted emit_reduction(const Function& function, Precision precision, Reduction reduction,
                        Layout layout);
 

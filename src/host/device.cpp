@@ -119,7 +119,7 @@ class HostQueue : public Queue {
                             range.dimensions};
     const std::size_t items = range.global[0] * range.global[1] * range.global[2];
     // Each of our work items is a whole loop, and one of a user's is little work.
-    const std::size_t least = compiled.trusted ? 1 : 2048;
+    const std::size_t least = compiled.trusted ? 1 : range.costly ? kCostlyGroup : 2048;
     const std::size_t share = std::max(least, items / (thread_limit() * 8));
 
     std::optional<FaultTrap> trap;

@@ -148,7 +148,8 @@ class ClQueue : public Queue {
       }
     }
     if (range.first) {
-      launch_items(kernel, *range.first, range.global[0], std::min<Size>(256, program.max_group));
+      const Size group = range.costly && device_.info.is_cpu() ? kCostlyGroup : 256;
+      launch_items(kernel, *range.first, range.global[0], std::min(group, program.max_group));
     } else {
       STRICTGPU_CL(device_, clEnqueueNDRangeKernel, queue.id, kernel, range.dimensions, nullptr,
                    range.global.data(), range.local[0] != 0 ? range.local.data() : nullptr, 0,

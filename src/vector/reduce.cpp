@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "core/binding.h"
+#include "core/pace.h"
 
 namespace strictgpu::vector {
 namespace {
@@ -24,7 +25,8 @@ std::size_t divided_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 std::size_t at_least_one(double n) { return static_cast<std::size_t>(std::clamp(n, 1.0, 0x1p30)); }
 
-// How a reduction is cut: into launches, so that it can be interrupted, and those into states.
+// How a reduction is cut: into pieces, so that it can be interrupted, and those into states. No
+// timing enters it, so a sum is rounded in the same way each time.
 class Schedule {
  public:
   Schedule(const Value& value, const Built& built, std::size_t groups, std::size_t sets) {
@@ -54,7 +56,7 @@ class Schedule {
     return std::max(std::min(wanted_, useful), divided_up(count, share_));
   }
 
-  std::size_t piece;  // the most elements in a launch
+  std::size_t piece;  // the most elements in a piece
 
  private:
   std::size_t share_;       // the most elements in a state
@@ -115,6 +117,21 @@ std::size_t suited_groups(const DeviceInfo& info) {
   return !info.is_cpu() && can_group ? kGroupsPerUnit : 0;
 }
 
+// Queues `count` states of `items` work items each. They go to `address`, if there is one.
+void launch_states(const Executable& kernel, const std::vector<Operand>& operands,
+                   std::optional<std::uint64_t> address, std::size_t count, std::size_t items,
+                   Slot& slot) {
+  Binding binding(kernel, operands, false);
+  for (const auto& [index, operand] : binding.pointers) {
+    binding.arguments[index] = Argument::of(operand->array->buffer());
+  }
+  if (address) binding.arguments[0] = Argument::at(*address);
+  Range range;
+  range.local = {items, 1, 1};
+  range.global[0] = count * items;
+  slot.queue().launch(*kernel.program, binding.arguments, range);
+}
+
 }  // namespace
 
 std::vector<Totals> reduce(const Value& value, Reduction reduction, std::size_t sets,
@@ -132,7 +149,7 @@ std::vector<Totals> reduce(const Value& value, Reduction reduction, std::size_t 
   const Built built = services.build(value, kind + (grouped ? " g " : " l ") + fusion.key, [&] {
     return emit_reduction(fusion.function(), value.precision, reduction, layout);
   });
-  const Executable& kernel = *built.kernel;
+  Executable& kernel = *built.kernel;
   if (grouped && kernel.program->max_group < group_size) {
     return reduce(value, reduction, sets, 0, services);
   }
@@ -143,8 +160,9 @@ std::vector<Totals> reduce(const Value& value, Reduction reduction, std::size_t 
   const Array states(
       device, word, kWordsPerState * sets * schedule.parts(std::min(schedule.piece, value.length)));
 
-  // count, sg_first, sg_sets and sg_parts; then the origin, which is 0, if the kernel takes it.
-  double numbers[6] = {0, 0, static_cast<double>(sets)};
+  // count, sg_first, sg_sets, sg_parts and sg_first_state; then the origin, which is 0, if the
+  // kernel takes it.
+  double numbers[7] = {0, 0, static_cast<double>(sets)};
   std::vector<Operand> operands = operands_of(fusion);
   std::vector<Operand> leading = {{{}, &states}};
   for (std::size_t i = 0; leading.size() + operands.size() < kernel.parameters.size(); ++i) {
@@ -152,26 +170,31 @@ std::vector<Totals> reduce(const Value& value, Reduction reduction, std::size_t 
   }
   operands.insert(operands.begin(), leading.begin(), leading.end());
 
+  Pace pace(kernel, grouped ? device.info.compute_units * groups : cpu_threads(device.info));
   for (std::size_t first = 0; first < value.length; first += schedule.piece) {
-    if (first > 0) services.poll(static_cast<double>(first) / static_cast<double>(value.length));
     const std::size_t count = std::min(schedule.piece, value.length - first);
+    const Poll poll = within(services.poll, {first, count}, value.length);
+    if (first > 0) poll(0);
     const std::size_t parts = schedule.parts(count);
     numbers[0] = static_cast<double>(first + count);
     numbers[1] = static_cast<double>(first);
     numbers[3] = static_cast<double>(parts);
-    Binding binding(kernel, operands, false);
-    for (const auto& [index, operand] : binding.pointers) {
-      binding.arguments[index] = Argument::of(operand->array->buffer());
-    }
-    Range range;
-    range.local = {grouped ? group_size : 1, 1, 1};
-    range.global[0] = sets * parts * range.local[0];
     with_slot(device, [&](Slot& slot) {
       const std::size_t most = Slot::kBytes / state_bytes;
       // Where the device can reach the staging, writing there saves a copy.
       const auto in_place = sets * parts <= most ? slot.address() : std::nullopt;
-      if (in_place) binding.arguments[0] = Argument::at(*in_place);
-      slot.queue().launch(*kernel.program, binding.arguments, range);
+      const auto launch = [&](Chunk some) {
+        numbers[4] = static_cast<double>(some.first);
+        launch_states(kernel, operands, in_place, some.count, grouped ? group_size : 1, slot);
+      };
+      if (kernel.loops) {
+        pace.run(sets * parts, poll, [&](Chunk some) {
+          launch(some);
+          slot.queue().finish();
+        });
+      } else {
+        launch({0, sets * parts});
+      }
       for (std::size_t done = 0; done < sets * parts; done += most) {
         const std::size_t now = std::min(most, sets * parts - done);
         if (!in_place)

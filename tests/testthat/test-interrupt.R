@@ -19,14 +19,18 @@ interrupted_jobs <- function(text, device) {
     resident = function(n, rounds) {
       as.numeric(slow_r(strictgpu::gpu_vector(rep(0.3, n), "single"), rounds))
     },
-    reduced = function(n, rounds) sum(slow_r(strictgpu::gpu_vector(rep(0.3, n), "single"), rounds))
+    reduced = function(n, rounds) sum(slow_r(strictgpu::gpu_vector(rep(0.3, n), "single"), rounds)),
+    sets = function(n, rounds) {
+      v <- strictgpu::gpu_vector(rep(0.3, n / 1000), "single")
+      strictgpu::gpu_loglik(slow_r, v, parameters = list(rounds = rep(rounds, 10000)))
+    }
   )
-  rounds <- if (strictgpu::gpu_device()$type == "cpu") 5e4 else 9e5 # within max_iterations
+  rounds <- 9e5 # within max_iterations
   vapply(names(jobs), function(name) {
     # A quick call first, so that the kernel's last measured rate is misleading.
     expected <- jobs[[name]](1e5, 3)
     cat("running", name, "\n")
-    # Repeated, since Mesa's CPU driver ends long loops early.
+    # Repeated, since a GPU may finish first.
     stopped <- tryCatch(repeat jobs[[name]](2e7, rounds), interrupt = function(condition) "stopped")
     cat("ended\n")
     identical(stopped, "stopped") && identical(jobs[[name]](1e5, 3), expected)
