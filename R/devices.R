@@ -143,7 +143,9 @@ resolve_device <- function(device = NULL, precision = NULL, needs = NULL) {
   if (!nzchar(request)) {
     return(best_for(key) %||% choose_device(request, needs))
   }
-  the$chosen[[key]][[request]] <- choose_device(request, needs)
+  chosen <- choose_device(request, needs)
+  the$chosen[[key]][[request]] <- chosen
+  chosen
 }
 
 best_for <- function(precision) {

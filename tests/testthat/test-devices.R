@@ -103,3 +103,10 @@ test_that("a forked child gets an error from its parent's driver, and can use th
     expect_identical(cpp_download(buffer), 1:3)
   }
 })
+
+test_that("gpu_device() prints, the first time that a device is named too", {
+  for (device in test_devices()) {
+    forget_device_choices()
+    expect_visible(gpu_device(device))
+  }
+})
