@@ -100,11 +100,8 @@ ask_daemons <- function(crew, request, who) {
   is_complete <- function() !any(vapply(answers[who], is.null, NA))
   deadline <- seconds_now() + crew$timeout
   for (attempt in 1:3) {
-    tasks <- tryCatch(deal_tasks(crew$cluster, request), error = identity)
-    if (inherits(tasks, "error")) {
-      return(with_silences(answers[who], conditionMessage(tasks)))
-    }
-    is_pending <- function() any(vapply(tasks, mirai::unresolved, NA))
+    tasks <- deal_tasks(crew$cluster, request)
+    is_pending <- function() any(vapply(tasks, mirai::unresolved, NA)) && has_daemons(crew$cluster)
     is_known <- !anyNA(crew$processes[who])
     repeat {
       is_over <- !is_pending() || seconds_now() > deadline
@@ -117,8 +114,11 @@ ask_daemons <- function(crew, request, who) {
   with_silences(answers[who], if (is_pending()) too_slow(crew$timeout) else "it is not connected")
 }
 
+has_daemons <- function(cluster) isTRUE(mirai::status(attr(cluster, "id"))$connections > 0L)
+
+# With no daemon, mirai would wait for one, or start a process that is no part of the cluster.
 deal_tasks <- function(cluster, request) {
-  lapply(seq_along(cluster), function(i) {
+  lapply(if (has_daemons(cluster)) seq_along(cluster), function(i) {
     mirai::mirai(
       answer_request(request),
       answer_request = answer_request, request = request, .compute = attr(cluster, "id")

@@ -108,4 +108,8 @@ test_that("mirai's daemons are audited once each: sound, faulty, dead or stopped
   expect_error(gpu_spread(cluster), "does not answer", class = "strictgpu_error_worker")
   tools::pskill(pids[[1L]], tools::SIGSTOP)
   expect_warning(expect_identical(statuses(timeout = 10), c("faulty", "dead", "dead")), "2, 3")
+  tools::pskill(pids, tools::SIGKILL)
+  expect_error(gpu_spread(cluster), "not connected", class = "strictgpu_error_worker")
+  mirai::stop_cluster(cluster)
+  expect_warning(expect_identical(statuses(), rep("dead", 3L)), "1, 2, 3")
 })
