@@ -115,7 +115,8 @@ assign_kernel <- function(options) {
   if (startsWith(options$code[[1L]], "//| ")) {
     warn_gpu("argument", "knitr ignores options after `//|` in this chunk. Write `#|`.")
   }
-  variable <- check_string(options[["output.var"]], "output.var", null = TRUE)
+  variable <- options[["output.var"]] %||% options[["output-var"]]
+  check_string(variable, "output.var", null = TRUE)
   kernel <- do.call("gpu_kernel", c(list(quote(options$code)), chunk_arguments(options)))
   document <- knitr::knit_global()
   document[[variable %||% kernel_state(kernel)$recipe$name]] <- kernel

@@ -77,7 +77,7 @@ test_that("a number for eval counts as a flag, and an empty chunk does nothing",
 test_that("options can be in the chunk, and those that knitr ignores get a warning", {
   test_devices()
   both <- c(scaling("2.0f"), sub("void f", "void g", scaling("3.0f")))
-  expect_match(knit(chunk("opencl", "#| name: g", both), "`r g(1)`"), "3$")
+  expect_match(knit(chunk("opencl", "#| name: g", "#| output-var: h", both), "`r h(1)`"), "3$")
   expect_match(knit(chunk("opencl", "//| eval: false", scaling("2.0f"))), "Warning.*Write `#[|]`")
 })
 
