@@ -121,9 +121,11 @@ print.gpu_source <- function(x, ...) {
 print.gpu_kernel <- function(x, ...) {
   state <- kernel_state(x)
   program <- state$program
+  # A kernel from another process may get another device here.
+  place <- if (cpp_is_alive(program$pointer)) "on" else "to be built at its first call; made on"
   writeLines(c(
     sprintf("<gpu_kernel> %s(%s)", program$name, signature_text(state$parameters)),
-    sprintf("%s precision, on %s", program$precision, device_label(program$device)),
+    sprintf("%s precision, %s %s", program$precision, place, device_label(program$device)),
     if (length(program$flags) > 0L) {
       strwrap(paste(c("flags:", program$flags), collapse = " "), exdent = 2)
     }

@@ -69,3 +69,11 @@ test_that("format 1 can still be read", {
   )
   expect_same(restore_vector(saved), c(0.1, NA))
 })
+
+test_that("a kernel that was read back claims no device until it is built", {
+  k <- gpu_kernel(file = example_file("dnorm.cl"), device = test_devices()[[1L]])
+  copy <- unserialize(serialize(k, NULL))
+  expect_output(print(copy), "to be built at its first call; made on")
+  copy(1, 0, 1)
+  expect_output(print(copy), "single precision, on")
+})
