@@ -35,7 +35,12 @@
 #' devices
 #' if (any(devices$usable)) {
 #'   print(gpu_device())
-#'   with_gpu_device(devices$id[devices$usable][1], gpu_device()$id)
+#'   first <- devices$id[devices$usable][1]
+#'   print(with_gpu_device(first, gpu_device()$id))
+#'   local({
+#'     local_gpu_device(first)
+#'     gpu_device()$id
+#'   })
 #' }
 #' @export
 gpu_devices <- function() {

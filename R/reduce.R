@@ -100,6 +100,7 @@ mean.gpu_vector <- function(x, trim = 0, na.rm = FALSE, ...) {
 #' @examplesIf any(gpu_devices()$usable & gpu_devices()$fp64)
 #' v <- gpu_vector(c(1000, 1001, NA, 1003))
 #' gpu_var(v, na.rm = TRUE)
+#' gpu_sd(v, na.rm = TRUE)
 #' gpu_logsumexp(v, na.rm = TRUE)
 #' @export
 gpu_var <- function(x, na.rm = FALSE) {

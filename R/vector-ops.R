@@ -94,6 +94,7 @@ anyNA.gpu_vector <- function(x, recursive = FALSE) length(x) > totals(x, "range"
 #' @examplesIf any(gpu_devices()$usable & gpu_devices()$fp64)
 #' v <- gpu_vector(c(-1, 0.5, 3))
 #' gpu_ifelse(v > 0, gpu_pmin(v, 1), NA)
+#' gpu_pmax(v, 0)
 #' @export
 gpu_ifelse <- function(test, yes, no) lazily("ifelse", list(test = test, yes = yes, no = no))
 

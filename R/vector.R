@@ -33,6 +33,7 @@
 #' v[2] <- 3
 #' sum(v^2, na.rm = TRUE)
 #' as.numeric(v)
+#' is_gpu_vector(gpu_force(v + 1))
 #' @export
 gpu_vector <- function(x, precision = "double", device = NULL) {
   if (missing(x)) abort_missing("x")

@@ -62,6 +62,11 @@ devices <- gpu_devices()
 devices
 if (any(devices$usable)) {
   print(gpu_device())
-  with_gpu_device(devices$id[devices$usable][1], gpu_device()$id)
+  first <- devices$id[devices$usable][1]
+  print(with_gpu_device(first, gpu_device()$id))
+  local({
+    local_gpu_device(first)
+    gpu_device()$id
+  })
 }
 }

@@ -29,5 +29,6 @@ A \code{gpu_vector}.
 \dontshow{if (any(gpu_devices()$usable & gpu_devices()$fp64)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 v <- gpu_vector(c(-1, 0.5, 3))
 gpu_ifelse(v > 0, gpu_pmin(v, 1), NA)
+gpu_pmax(v, 0)
 \dontshow{\}) # examplesIf}
 }

@@ -35,6 +35,7 @@ The functions on this page make two passes, so they lose nothing to a large mean
 \dontshow{if (any(gpu_devices()$usable & gpu_devices()$fp64)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 v <- gpu_vector(c(1000, 1001, NA, 1003))
 gpu_var(v, na.rm = TRUE)
+gpu_sd(v, na.rm = TRUE)
 gpu_logsumexp(v, na.rm = TRUE)
 \dontshow{\}) # examplesIf}
 }

@@ -53,6 +53,7 @@ v <- gpu_vector(c(1.5, -2, NA, 4))
 v[2] <- 3
 sum(v^2, na.rm = TRUE)
 as.numeric(v)
+is_gpu_vector(gpu_force(v + 1))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
