@@ -62,8 +62,9 @@ select_positions <- function(select, positions, indices) {
 assigned_positions <- function(x, indices) {
   known <- positions_of(x)
   positions <- select_positions(`[`, known, indices)
-  if (anyNA(positions)) {
-    # Either a subscript is NA or the vector grows. R's own assignment tells which.
+  is_long_mask <- function(i) is.logical(i) && length(i) > length(x)
+  if (anyNA(positions) || any(vapply(indices, is_long_mask, NA))) {
+    # A subscript is NA, or the vector grows. R's own assignment tells which.
     known <- select_positions(`[<-`, known, c(indices, list(value = 0L)))
     known[] <- seq_along(known)
     positions <- select_positions(`[`, known, indices)

@@ -41,7 +41,8 @@ test_that("`[<-` follows R's rules, and leaves other names for the vector alone"
   v <- gpu_vector(x, device = last_device())
   cases <- list(
     list(1, 99), list(-1, c(7, 8)), list(c(2, 2, 1), c(7, 8, 9)), list(c(NA, 1), 0), list(8, 1),
-    list("z", 3), list(c(TRUE, NA), 2), list(integer(), 1), list(c(7, 7), c(1, 2))
+    list("z", 3), list(c(TRUE, NA), 2), list(integer(), 1), list(c(7, 7), c(1, 2)),
+    list(c(TRUE, logical(6)), 5)
   )
   for (case in cases) {
     w <- v
