@@ -234,6 +234,8 @@ class ClDevice : public Device {
       flags.emplace_back("-cl-fp32-correctly-rounded-divide-sqrt");
     }
     if (build.trusted && info.cuts_loops()) flags.emplace_back("-DSG_LLVMPIPE");
+    // PoCL prints the count of a build's warnings on the console.
+    if (build.trusted && info.platform == "Portable Computing Language") flags.emplace_back("-w");
     if (!info.fma) flags.emplace_back("-DSG_NO_FMA");
     if (build.is_long && info.platform == "NVIDIA CUDA") {
       flags.emplace_back("-cl-nv-maxrregcount=64");

@@ -1,4 +1,4 @@
-# PoCL prints the count of a build's warnings on the user's console.
+# The library is also built into users' kernels, and PoCL prints the count of their warnings.
 test_that("clang has no warning about the families", {
   skip_on_cran()
   skip_if(Sys.which("clang") == "", "clang is not installed")
