@@ -10,7 +10,8 @@ one_of <- function(...) ...elt(sample(...length(), 1L))
 program_patterns <- list(
   real = expression(
     R + R, R - I, -R, abs(R), floor(R), pmin(R, R), pmax(R, I), ifelse(L, R, R), if (L) R else I,
-    as.numeric(L), (R * I) %% 7, clamp(R, I), first_above(R)
+    as.numeric(L), (R * I) %% 7, clamp(R, I), first_above(R), inner(R),
+    ifelse(L, if (L) R else I, R)
   ),
   integer = expression(
     I + I, I - L, -I, abs(I), I %/% 2L, (I * I) %% 5L, pmin(I, I), pmax(I, I, na.rm = TRUE),
@@ -80,7 +81,7 @@ random_statement <- function(depth, in_loop) {
       bquote(b <- .(random_value("logical")))
     ),
     swap = str2lang("{ old <- x; x <- y; y <- old }"),
-    return = call("if", test(), call("return", random_value("real"))),
+    return = call("if", test(), call("return", random_value(one_of("real", "integer", "logical")))),
     jump = call("if", test(), call(one_of("break", "next"))),
     "if" = one_of(call("if", test(), block()), call("if", test(), block(), block())),
     "for" = bquote(for (k in .(random_sequence())) {
@@ -105,6 +106,18 @@ random_statement <- function(depth, in_loop) {
 random_block <- function(depth, in_loop = FALSE) {
   statements <- lapply(seq_len(sample(3L, 1L)), function(n) random_statement(depth, in_loop))
   as.call(c(quote(`{`), statements))
+}
+
+# `fn`, with a helper that reads and hides its maker's variables.
+with_inner <- function(fn) {
+  body(fn) <- bquote({
+    inner <- function(v) {
+      if (isTRUE(b)) j <- 1L
+      pmin(v, j) + i
+    }
+    .(body(fn))
+  })
+  fn
 }
 
 # Its value shows every variable, and whether it is missing.

@@ -12,7 +12,7 @@ test_that("random programs give R's values, mapped, fused and summed", {
   formals <- alist(x = , y = , i = , j = , b = ) # nolint
   for (device in rep(test_devices(), 2L)) {
     cases <- replicate(if (builds_quickly(device)) 12L else 2L, random_program(), simplify = FALSE)
-    fn <- switching_function(formals, cases, program_helpers)
+    fn <- with_inner(switching_function(formals, cases, program_helpers))
     kernel <- gpu_kernel(fn, precision = "single", device = device)
     # Scalars take another way, since what depends on them alone is done before the elements.
     mixed <- replace(inputs, c("y", "j", "b"), list(1.5, 2L, seed %% 2L == 0L))
