@@ -5,7 +5,7 @@
 new_reference <- function(fn, subject, label) {
   own <- subject$distribution
   if (is.null(fn) && !is.null(subject$fn)) {
-    return(list(label = "its R function", evaluate = elementwise(subject$fn), is_own = TRUE))
+    return(list(label = "its R function", evaluate = evaluator(subject$fn), is_own = TRUE))
   }
   if (is.null(fn) && is.null(own)) {
     abort_gpu("argument", argument = "reference", c(
@@ -64,7 +64,7 @@ with_distribution <- function(reference, fn, subject) {
 stats_function <- function(name) getExportedValue("stats", name)
 
 # An R function that is a kernel describes one element, so it may not be vectorised.
-elementwise <- function(fn) {
+evaluator <- function(fn) {
   if (is_vectorised(fn)) {
     return(function(args, n) rep_len(do.call(fn, lapply(args, rep_len, n)), n))
   }
