@@ -48,6 +48,6 @@ switching_function <- function(formals, cases, env = parent.frame()) {
 builds_quickly <- function(device) !grepl("llvmpipe", gpu_device(device)$name, fixed = TRUE)
 
 # R's own result, one element at a time. Where R stops at an NA condition, a kernel gives NA.
-elementwise <- function(fn, ...) {
+by_element <- function(fn, ...) {
   mapply(function(...) tryCatch(fn(...), error = function(e) NA), ...)
 }

@@ -1,5 +1,10 @@
 skip_if_not_installed("knitr", "1.42")
 
+# knitr opens a graphics device for each R chunk, and png() is not on every machine.
+usual_dev <- knitr::opts_chunk$get("dev")
+knitr::opts_chunk$set(dev = "pdf")
+withr::defer(knitr::opts_chunk$set(dev = usual_dev))
+
 chunk <- function(header, ...) c(sprintf("```{%s}", header), ..., "```")
 
 scaling <- function(by) {

@@ -20,7 +20,7 @@ test_that("random programs give R's values, mapped, fused and summed", {
     for (case in seq_along(cases)) {
       info <- paste(c(paste(device, "seed", seed), deparse(cases[[case]])), collapse = "\n")
       in_r <- function(args) {
-        as.double(do.call(elementwise, c(fn, lapply(args, as.vector), case = case)))
+        as.double(do.call(by_element, c(fn, lapply(args, as.vector), case = case)))
       }
       # Either of NA and NaN may win when they meet.
       blur <- function(x) replace(x, is.na(x), NA)

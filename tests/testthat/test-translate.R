@@ -65,7 +65,7 @@ test_that("branches, loops and returns mean what they do in R, on every device",
   for_each_place(function(device, precision) {
     k <- gpu_kernel(fn, precision = precision, device = device)
     for (case in seq_along(cases)) {
-      expect_same(k(x, case), elementwise(fn, x, case), info = paste(device, precision, case))
+      expect_same(k(x, case), by_element(fn, x, case), info = paste(device, precision, case))
     }
   })
 })
@@ -175,13 +175,13 @@ test_that("captured values are read at each call, and functions are known by wha
   }
   k <- gpu_kernel(fn, device = last_device())
   x <- c(4, 9)
-  expect_identical(k(x), unname(elementwise(fn, x)))
+  expect_identical(k(x), unname(by_element(fn, x)))
   compiled <- length(generated)
   a <- 7
-  expect_identical(k(x), unname(elementwise(fn, x)))
+  expect_identical(k(x), unname(by_element(fn, x)))
   expect_identical(length(generated), compiled)
   gamma <- function(u) -u
-  expect_identical(k(x), unname(elementwise(fn, x)))
+  expect_identical(k(x), unname(by_element(fn, x)))
   control$shift <- "text"
   expect_error(k(x), "control\\$shift", class = "strictgpu_error")
 })
@@ -237,7 +237,7 @@ test_that("a sequence with equal ends has one element, even by 0", {
     total
   }
   x <- c(1, 3, -1)
-  expect_identical(gpu_kernel(fn, device = last_device())(x), elementwise(fn, x))
+  expect_identical(gpu_kernel(fn, device = last_device())(x), by_element(fn, x))
 })
 
 test_that("a loop's count may be any expression", {
@@ -254,7 +254,7 @@ test_that("a loop's count may be any expression", {
   k <- gpu_kernel(fn, device = last_device())
   n <- c(0:5, NA)
   for (case in seq_along(cases)) {
-    expect_identical(k(n, case), elementwise(fn, n, case), info = deparse(counts[[case]]))
+    expect_identical(k(n, case), by_element(fn, n, case), info = deparse(counts[[case]]))
   }
 })
 
@@ -278,7 +278,7 @@ test_that("an alternative that ifelse() does not take has no effect", {
   k <- gpu_kernel(fn, device = last_device())
   x <- c(-1, 0, 1, 8, NA)
   for (case in seq_along(cases)) {
-    expect_same(k(x, case), elementwise(fn, x, case) + 0, info = deparse(cases[[case]]))
+    expect_same(k(x, case), by_element(fn, x, case) + 0, info = deparse(cases[[case]]))
   }
 })
 
