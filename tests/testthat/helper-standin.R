@@ -88,7 +88,8 @@ standin_library <- function() {
   source <- test_path("fixtures", "standin", "icd.cpp")
   command <- paste(
     trimws(config("CXX17")), "-std=c++17 -shared -fPIC -Wl,-Bsymbolic -Wl,-z,nodelete",
-    shQuote(source), "-ldl -o", shQuote(library), "2>", shQuote(log)
+    # A compiler with a root of its own, such as conda's, does not look there.
+    "-idirafter /usr/include", shQuote(source), "-ldl -o", shQuote(library), "2>", shQuote(log)
   )
   if (system(command) != 0L) stop(paste(c(command, readLines(log)), collapse = "\n"))
   library
