@@ -36,6 +36,22 @@ std::string cxx_spelling(std::string_view name) {
   return prefix + std::string(name);
 }
 
+// OpenCL's long has 64 bits. On Windows that of C++ has 32, and so has 1L.
+constexpr bool kLongIsNarrow = sizeof(long) < sizeof(std::int64_t);
+
+std::string widened(const Token& token) {
+  std::string text(token.text);
+  if (text == "long") return "long long";
+  const std::size_t suffix = text.find_first_of("lL");
+  const bool is_whole =
+      text.find_first_of(text.find_first_of("xX") == 1 ? ".pP" : ".eE") == std::string::npos;
+  if (token.kind == TokenKind::number && is_whole && suffix != std::string::npos &&
+      suffix == text.find_last_of("lL")) {
+    text.insert(suffix, 1, text[suffix]);
+  }
+  return text;
+}
+
 std::string with_cxx_names(const std::string& text) {
   std::vector<Edit> edits;
   bool verbatim = false;
@@ -44,8 +60,9 @@ std::string with_cxx_names(const std::string& text) {
     if (token.starts_line) verbatim = false;
     if (after_hash && (token.text == "pragma" || token.text == "include")) verbatim = true;
     after_hash = token.starts_line && token.text == "#";
-    if (verbatim || token.kind != TokenKind::identifier) continue;
-    std::string name = cxx_spelling(token.text);
+    if (verbatim) continue;
+    std::string name = kLongIsNarrow ? widened(token) : std::string(token.text);
+    if (token.kind == TokenKind::identifier) name = cxx_spelling(name);
     if (name.size() == token.text.size()) continue;
     edits.push_back({static_cast<std::uint32_t>(token.offset),
                      static_cast<std::uint32_t>(token.text.size()), std::move(name)});

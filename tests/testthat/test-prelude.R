@@ -54,6 +54,7 @@ test_that("integer builtins and conversions give the specification's values", {
     "abs(x)" = 7, "abs_diff(x, 3)" = 10, "add_sat(y, 1)" = 2^31 - 1, "sub_sat(x, y) + 1" = 1 - 2^31,
     "hadd(y, y)" = 2^31 - 1, "rhadd(x, 0)" = -3, "clamp(x, 0, 5)" = 0, "min(x, y)" = -7,
     "clz(y)" = 1, "clz(x + 7)" = 32, "clz((uchar)-x)" = 5, "mul_hi(x, y)" = -4,
+    "(int)((long)y * y >> 40)" = 2^22 - 1, "(int)(((1L << 40) + (0xEuL << 38)) >> 38)" = 18,
     "mul_hi((uint)x, 16u)" = 15, "(int)mul_hi((long)x, (long)y)" = -1, "mad24(x, 3, 1)" = -20,
     "rotate(y, 1)" = -2, "rotate(x, 32)" = -7, "bitselect(x, 0, 15)" = -16, "select(1, 2, x)" = 2,
     "upsample((short)1, (ushort)-x)" = 65543, "as_int((float)x)" = -1059061760,
