@@ -47,6 +47,6 @@ jobs:
           extra-packages: any::rcmdcheck
           needs: check
       - uses: r-lib/actions/check-r-package@v2
-      # Debian has no mirai, so the other job skips its test.
+      # Debian has no mirai, so the other job skips its tests.
       - if: runner.os == 'Linux'
-        run: R_LIBS="$PWD/check/strictgpu.Rcheck" Rscript scripts/tests.R '^cluster$'
+        run: R_LIBS="$PWD/check/strictgpu.Rcheck" Rscript scripts/tests.R '^(audit|cluster)$'
