@@ -18,13 +18,11 @@ rounded_to <- function(x, precision) {
   x
 }
 
-epsilon_of <- function(precision) if (precision == "single") 2^-23 else 2^-52
-
 # testthat's comparisons take NA and NaN to be the same.
 expect_same <- function(actual, expected, ulp = 0, precision = "double", info = NULL) {
   if (is_gpu_vector(actual)) actual <- values_of(actual)
   expect_identical(attributes(actual), attributes(expected), info = info)
-  allowed <- ifelse(is.finite(expected), ulp * epsilon_of(precision) * abs(expected), 0)
+  allowed <- ifelse(is.finite(expected), ulp * machine_epsilon(precision) * abs(expected), 0)
   close <- actual == expected | abs(as.double(actual) - expected) <= allowed
   same <- ifelse(is.na(expected), is.na(actual) & is.nan(actual) == is.nan(expected), close)
   wrong <- utils::head(which(!same %in% TRUE), 3L)

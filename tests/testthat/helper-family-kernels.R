@@ -75,9 +75,3 @@ stats_parameter_names <- function(family) {
     names(kernel_parameters(family))
   )
 }
-
-for_each_target <- function(test) {
-  for (precision in c("single", "double")) {
-    for (device in test_devices(precision)) test(precision, device)
-  }
-}

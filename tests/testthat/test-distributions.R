@@ -44,7 +44,7 @@ test_that("every family can be called from an R-function kernel, and fuses on a 
 })
 
 test_that("a count that is no integer warns, and one within rounding does not", {
-  for_each_target(function(precision, device) {
+  for_each_place(function(device, precision) {
     density <- function(x) gpu_dpois(x, 2, precision = precision, device = device)
     whole <- rep(c(-Inf, -1, 0, 3 + 1e-9, 1e30, Inf, NaN, NA), 8L)
     expect_no_warning(density(whole))
@@ -86,7 +86,7 @@ test_that("a missing argument and a non-central parameter are classed errors", {
 })
 
 test_that("NA comes before any shortcut, and an invalid parameter warns once", {
-  for_each_target(function(precision, device) {
+  for_each_place(function(device, precision) {
     x <- c(NA, NaN, -1, -1, Inf, 1, 1)
     sdlog <- c(0, 0, NA, NaN, NA, -1, -2)
     warnings <- capture_warnings(ours <- gpu_dlnorm(x, 0, sdlog, FALSE, precision, device))

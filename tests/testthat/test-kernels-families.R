@@ -56,7 +56,7 @@ for (family in kernel_families()) {
       stringsAsFactors = FALSE
     )
     settings <- settings[settings$kind != "d" | settings$lower, ]
-    for_each_target(function(precision, device) {
+    for_each_place(function(device, precision) {
       target <- list(family = family, precision = precision, device = device)
       differences <- unlist(.mapply(edge_differences, settings, target))
       expect_identical(differences, character(), info = paste(precision, device))
@@ -68,7 +68,7 @@ for (family in closed_forms) {
   test_that(paste0("p", family, " is monotone, its tails sum to 1, and q", family, " inverts it"), {
     if (family != "norm") skip_on_cran()
     parameters <- families[[family]]$typical[[1L]]
-    for_each_target(function(precision, device) {
+    for_each_place(function(device, precision) {
       ours <- function(kind, x, lower = TRUE, log = FALSE) {
         call_family(kind, family, x, parameters, lower, log, precision, device)
       }

@@ -16,7 +16,7 @@ call_elementary <- function(name, x, precision, device) {
 
 test_that("the elementary functions are within 2 ULP of the C library, which is within 1", {
   withr::local_seed(1)
-  for_each_target(function(precision, device) {
+  for_each_place(function(device, precision) {
     single <- precision == "single"
     reach <- if (single) 87 else 745
     x <- c(runif(5000, -3, 3), runif(5000, -reach, reach), exp(runif(5000, -reach, reach)))

@@ -37,7 +37,7 @@ test_that("the uniform stream is the same on every device, and for every length 
   rounded <- uniform(n, precision = "single", device = test_devices("single")[[1L]])
   expect_true(all(expected > 0 & expected < 1 & rounded > 0 & rounded < 1))
   expect_lte(max(abs(rounded / expected - 1)), 2^-22)
-  for_each_target(function(precision, device) {
+  for_each_place(function(device, precision) {
     same <- if (precision == "double") expected else rounded
     expect_true(identical(uniform(n, 0, 1, precision, device), same), info = device)
     expect_identical(uniform(1001L, 0, 1, precision, device), same[1:1001])
@@ -119,7 +119,7 @@ test_that("every family fits its distribution, on both sides of each change of m
     hyper = c(10, 7, 8), hyper = c(3, 1e5, 1e3), hyper = c(6000, 9000, 14000)
   )
   expect_setequal(names(cases), kernel_families())
-  for_each_target(function(precision, device) {
+  for_each_place(function(device, precision) {
     for (i in seq_along(cases)) {
       family <- names(cases)[[i]]
       parameters <- structure(as.list(cases[[i]]), names = stats_parameter_names(family))
@@ -177,7 +177,7 @@ test_that("invalid and degenerate parameters give what stats gives", {
     parameters <- lapply(grid, rep, each = repeats)
     n <- repeats * nrow(grid)
     expected <- paste(do.call(paste, grid), outcome(call_reference("r", family, n, parameters)))
-    for_each_target(function(precision, device) {
+    for_each_place(function(device, precision) {
       ours <- outcome(draw_family(family, n, parameters, 1, precision, device))
       differences <- setdiff(paste(do.call(paste, grid), ours), expected)
       expect_identical(differences, character(), info = paste(family, precision, device))

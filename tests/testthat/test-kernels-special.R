@@ -23,7 +23,7 @@ discrete_settings <- list(
 # Calls `check(f, epsilon, label)` for each row of `settings` on every device, where f(kind, x,
 # lower, log) is the family's function.
 for_each_setting <- function(family, settings, check) {
-  for_each_target(function(precision, device) {
+  for_each_place(function(device, precision) {
     for (i in seq_len(nrow(settings))) {
       parameters <- lapply(settings[i, , drop = FALSE], to_single)
       f <- function(kind, x, lower = TRUE, log = FALSE) {
@@ -86,7 +86,7 @@ test_that("p takes no step back at a seam between two methods", {
       list("t", list(df = 7), c(-1, 1) * sqrt(7 / 3))
     )
   )
-  for_each_target(function(precision, device) {
+  for_each_place(function(device, precision) {
     for (seam in seams) {
       for (point in seam[[3L]]) {
         x <- point + abs(point) * 32 * machine_epsilon(precision) * (-40:40)
@@ -150,7 +150,7 @@ test_that("the short walk to a small quantile agrees with the distribution funct
     nbinom_mu = list(size = spread(0.01, 1e30), mu = mean),
     hyper = list(m = white, n = black, k = round(stats::runif(n) * (white + black)))
   )
-  for_each_target(function(precision, device) {
+  for_each_place(function(device, precision) {
     for (family in names(cases)) {
       for (lower in c(TRUE, FALSE)) {
         f <- function(kind, x) {
@@ -197,7 +197,7 @@ test_that("dhyper refuses a draw that exceeds the balls by less than rounding, a
 test_that("quantiles converge for parameters of any size", {
   skip_on_cran()
   withr::local_seed(1)
-  for_each_target(function(precision, device) {
+  for_each_place(function(device, precision) {
     epsilon <- machine_epsilon(precision)
     decades <- c(1, 6, 20, if (precision == "double") 300 else 36)
     anything <- function() 10^(stats::runif(2000L, -1, 1) * sample(decades, 2000L, replace = TRUE))
@@ -251,7 +251,7 @@ gamma_function <- function(name, x, precision, device) {
 
 test_that("lgamma, gamma, digamma and trigamma have their true values", {
   rows <- read_truth(truth_file("gamma-functions.csv"))
-  for_each_target(function(precision, device) {
+  for_each_place(function(device, precision) {
     for (part in split(rows, rows$fn)) {
       if (precision == "single") part <- part[abs(log10(abs(part$truth))) < 37, ]
       value <- gamma_function(part$fn[[1L]], part$x, precision, device)
@@ -267,7 +267,7 @@ test_that("lgamma, gamma, digamma and trigamma have their true values", {
 test_that("the gamma functions have R's values at the poles, and exact factorials", {
   x <- c(-Inf, -3, -1, 0, Inf, NaN)
   references <- list(lgamma = lgamma, tgamma = gamma, digamma = digamma, trigamma = trigamma)
-  for_each_target(function(precision, device) {
+  for_each_place(function(device, precision) {
     for (name in names(references)) {
       expected <- suppressWarnings(references[[name]](x))
       expect_identical(gamma_function(name, x, precision, device), expected, info = name)

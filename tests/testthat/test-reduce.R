@@ -102,7 +102,7 @@ test_that("the variance and the log-sum-exp lose nothing to a large offset", {
   for (precision in c("double", "single")) {
     put <- function(x) gpu_vector(x, precision, last_device(precision))
     steps <- sample(0:3, 1001L, TRUE)
-    expect_same(gpu_var(put(steps + 1 / epsilon_of(precision))), var(steps), 4, precision)
+    expect_same(gpu_var(put(steps + 1 / machine_epsilon(precision))), var(steps), 4, precision)
     expect_same(gpu_sd(put(c(1, NA, 3)), na.rm = TRUE), sqrt(2))
     for (x in list(1, c(1, NA), c(1, NaN), c(1, Inf))) expect_same(gpu_var(put(x)), var(x))
     expect_same(gpu_logsumexp(put(steps + 5000)), 5000 + log(sum(exp(steps))), 2, precision)
