@@ -63,3 +63,10 @@ check_count <- function(x, name = deparse(substitute(x)), min = 0, max = 2^52) {
   }
   x
 }
+
+check_seconds <- function(x, name = deparse(substitute(x))) {
+  if (!is.numeric(x) || length(x) != 1L || !isTRUE(x > 0)) {
+    abort_argument(name, "a positive number of seconds", x)
+  }
+  x
+}

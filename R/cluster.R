@@ -20,6 +20,8 @@
 #'   `future::plan()`.
 #' @param backend `"cuda"`, `"opencl"` or `"host"`, to use only that backend's devices.
 #' @param precision The precision that the devices must have.
+#' @param timeout How many seconds the workers may take to answer. One that is frozen or busy for
+#'   longer is an error.
 #' @return A data frame with a row for each worker: `worker`, `node`, `device`, `name` and
 #'   `threads`. If any worker has no device, that is an error and no worker is changed.
 #' @seealso [gpu_audit()] to check the workers' drivers first.
@@ -38,14 +40,14 @@
 #' parallel::stopCluster(cluster)
 #' }
 #' @export
-gpu_spread <- function(cluster, backend = NULL, precision = "double") {
+gpu_spread <- function(cluster, backend = NULL, precision = "double", timeout = 60) {
   if (missing(cluster)) abort_missing("cluster")
   if (!inherits(cluster, "cluster") || length(cluster) == 0L) {
     abort_argument("cluster", "a cluster from `parallel::makeCluster()`", cluster)
   }
   if (!is.null(backend)) backend <- check_choice(backend, backend_names)
   precision <- check_precision(precision)
-  crew <- new_crew(cluster)
+  crew <- new_crew(cluster, check_seconds(timeout))
   plan <- plan_spread(call_workers(crew, "offer_devices", backend, precision))
   call_workers(crew, "take_device", plan)
   plan[names(plan) != "process"]

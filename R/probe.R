@@ -71,13 +71,6 @@ check_probes <- function(probes) {
   unique(probes)
 }
 
-check_seconds <- function(x, name = deparse(substitute(x))) {
-  if (!is.numeric(x) || length(x) != 1L || !isTRUE(x > 0)) {
-    abort_argument(name, "a positive number of seconds", x)
-  }
-  x
-}
-
 is_open_for <- function(request) {
   backends <- if (nzchar(request)) sub(":.*", "", request, useBytes = TRUE) else backend_names
   all(backends %in% names(the$backends)) || (!nzchar(request) && !is.null(the$best))

@@ -4,7 +4,7 @@
 # `node`, `process`, and either `value` or an error's `problem` and `classes`.
 
 # One conversation with a cluster. `timeout` is in seconds, for all the workers of a call together.
-new_crew <- function(cluster, timeout = Inf) {
+new_crew <- function(cluster, timeout) {
   crew <- new.env(parent = emptyenv())
   crew$cluster <- cluster
   crew$timeout <- timeout

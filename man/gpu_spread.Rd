@@ -4,7 +4,7 @@
 \alias{gpu_spread}
 \title{Spread a cluster's workers over each node's GPUs}
 \usage{
-gpu_spread(cluster, backend = NULL, precision = "double")
+gpu_spread(cluster, backend = NULL, precision = "double", timeout = 60)
 }
 \arguments{
 \item{cluster}{A cluster whose workers have strictgpu installed, as from
@@ -14,6 +14,9 @@ gpu_spread(cluster, backend = NULL, precision = "double")
 \item{backend}{\code{"cuda"}, \code{"opencl"} or \code{"host"}, to use only that backend's devices.}
 
 \item{precision}{The precision that the devices must have.}
+
+\item{timeout}{How many seconds the workers may take to answer. One that is frozen or busy for
+longer is an error.}
 }
 \value{
 A data frame with a row for each worker: \code{worker}, \code{node}, \code{device}, \code{name} and

@@ -17,6 +17,7 @@ test_that("gpu_spread() checks its arguments", {
   expect_error(gpu_spread(), "cluster", class = "strictgpu_error_argument")
   expect_error(gpu_spread(2), "cluster", class = "strictgpu_error_argument")
   expect_error(gpu_spread(cluster, "metal"), "backend", class = "strictgpu_error_argument")
+  expect_error(gpu_spread(cluster, timeout = 0), "timeout", class = "strictgpu_error_argument")
   expect_error(
     gpu_spread(cluster, precision = "half"), "precision", class = "strictgpu_error_argument"
   )
@@ -127,6 +128,19 @@ test_that("a dead worker is an error", {
   cluster <- local_workers(c(STRICTGPU_DEVICE = ""))
   tools::pskill(attr(cluster, "pids"), tools::SIGKILL)
   expect_error(gpu_spread(cluster), "does not answer", class = "strictgpu_error_worker")
+})
+
+test_that("a frozen worker is an error, and no other is changed", {
+  skip_on_cran()
+  skip_on_os("windows")
+  test_devices("double")
+  cluster <- local_workers(c(STRICTGPU_DEVICE = ""), c(STRICTGPU_DEVICE = ""))
+  tools::pskill(attr(cluster, "pids")[[2L]], tools::SIGSTOP)
+  silence <- expect_error(
+    gpu_spread(cluster, timeout = 10), "nothing came in 10 s", class = "strictgpu_error_worker"
+  )
+  expect_identical(silence$workers, 2L)
+  expect_null(unlist(parallel::clusterEvalQ(cluster[1L], getOption("strictgpu.device"))))
 })
 
 test_that("answers that an interrupted call left behind are not taken for offers", {
