@@ -13,12 +13,17 @@ totals <- function(x, kind, na.rm, sets = 1) {
 }
 
 # R sums in a wider type than ours, so a sum that overflows is taken again, scaled down.
-sum_of <- function(x, na.rm) {
-  sums <- totals(x, "sum", na.rm)
-  if (!sums$overflowed) {
-    return(c(sums, scale = 1))
+# The other sets keep their first sums, since scaling would lose their smallest terms.
+sum_of <- function(x, na.rm, sets = 1) {
+  sums <- totals(x, "sum", na.rm, sets)
+  again <- sums$overflowed
+  if (any(again)) {
+    scaled <- suppressWarnings(totals(x * 2^-64, "sum", na.rm, sets))
+    sums$first[again] <- scaled$first[again]
+    sums$second[again] <- scaled$second[again]
   }
-  c(suppressWarnings(totals(x * 2^-64, "sum", na.rm)), scale = 2^64)
+  sums$scale <- 2^(64 * again)
+  sums
 }
 
 #' @export
@@ -184,7 +189,8 @@ gpu_loglik <- function(f, ..., parameters, na.rm = FALSE) {
   sum_sets <- function(rows) {
     args <- replace(whole, is_set, lapply(whole[is_set], `[`, rows))
     terms <- defer(bound$operation, args, NULL, state$precision, state$device, is_set)
-    totals(terms, "sum", na.rm, length(rows))$first
+    sums <- sum_of(terms, na.rm, length(rows))
+    sums$first * sums$scale
   }
   rows <- seq_along(columns[[1L]])
   batches <- if (length(rows) > 65536L) split(rows, (rows - 1L) %/% 65536L) else list(rows)

@@ -137,6 +137,19 @@ test_that("many parameter sets are summed in one launch", {
   expect_error(gpu_loglik(f, v, parameters = list(nu = 1)), class = "strictgpu_error_argument")
 })
 
+test_that("a set whose partial sums overflow gets R's sum, and the other sets keep theirs", {
+  skip_on_cran()
+  f <- function(x, size) x * size
+  for_each_place(function(device, precision) {
+    sizes <- if (precision == "double") 2^c(1023, -1020, 0) else 2^c(127, -124, 0)
+    sums <- function(x) {
+      gpu_loglik(f, gpu_vector(x, precision, device), parameters = list(size = sizes))
+    }
+    expect_identical(sums(c(rep(1, 5000L), rep(-1, 4999L))), sizes, info = device)
+    expect_identical(sums(rep(-1, 8L)), -8 * sizes, info = device)
+  })
+})
+
 test_that("fits to real data agree with MASS::fitdistr()", {
   skip_on_cran()
   skip_if_not_installed("MASS")
