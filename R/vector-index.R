@@ -11,12 +11,16 @@ select_positions <- function(select, positions, indices) {
   as_argument_error(do.call(select, c(list(positions), indices)))
 }
 
-#' @export
-`[.gpu_vector` <- function(x, ...) {
-  positions <- select_positions(`[`, positions_of(x), subscripts(...))
+# The elements at `positions`, in their shape. An NA position gives NA.
+take_positions <- function(x, positions) {
   shape <- attributes(positions)
   if (anyNA(positions)) positions[is.na(positions)] <- 0L
   with_shape(cpp_vector_take(x, positions), shape)
+}
+
+#' @export
+`[.gpu_vector` <- function(x, ...) {
+  take_positions(x, select_positions(`[`, positions_of(x), subscripts(...)))
 }
 
 #' @export
@@ -110,6 +114,14 @@ c.gpu_vector <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: o
   if (is_named && use.names) names(joined) <- names(do.call(c, lapply(parts, positions_of)))
   joined
 }
+
+#' @export
+`length<-.gpu_vector` <- function(x, value) {
+  take_positions(x, select_positions(`length<-`, positions_of(x), list(value)))
+}
+
+#' @export
+t.gpu_vector <- function(x) take_positions(x, select_positions(t, positions_of(x), list()))
 
 #' @export
 rep.gpu_vector <- function(x, ...) {

@@ -57,6 +57,18 @@ test_that("`[<-` follows R's rules, and leaves other names for the vector alone"
   expect_error(v[[1:2]] <- 1, class = "strictgpu_error_argument")
 })
 
+test_that("`length<-` and t() follow R's rules", {
+  grid <- matrix(1:6, 2L, dimnames = list(side = c("a", "b"), NULL))
+  for (values in list(x, grid, numeric())) {
+    v <- gpu_vector(values, device = last_device())
+    expect_same(t(v), t(values))
+    for (n in c(0, 2, 6, 8)) expect_same(`length<-`(v, n), `length<-`(values, n), info = n)
+  }
+  expect_error(length(v) <- -1, class = "strictgpu_error_argument")
+  cube <- gpu_vector(array(1, c(1L, 1L, 1L)), device = last_device())
+  expect_error(t(cube), class = "strictgpu_error_argument")
+})
+
 test_that("masks, mixed types and c() work", {
   skip_on_cran()
   local_gpu_device(last_device())
