@@ -10,12 +10,7 @@ last_device <- function(precision = "double") utils::tail(test_devices(precision
 
 # `x` as it is after a trip through `precision`.
 rounded_to <- function(x, precision) {
-  if (precision == "double" || !is.double(x)) {
-    return(x)
-  }
-  known <- !is.na(x)
-  x[known] <- readBin(writeBin(x[known], raw(), 4L), "double", sum(known), 4L)
-  x
+  if (precision == "single" && is.double(x)) to_single(x) else x
 }
 
 # testthat's comparisons take NA and NaN to be the same.

@@ -11,8 +11,9 @@ item_kernel <- function(parameters, body, output = "real") {
 
 # The nearest floats. NA and NaN stay what they are.
 to_single <- function(x) {
-  rounded <- readBin(writeBin(as.double(x), raw(), size = 4L), "double", length(x), size = 4L)
-  replace(x + 0, !is.na(x), rounded[!is.na(x)])
+  known <- !is.na(x)
+  x[known] <- readBin(writeBin(as.double(x[known]), raw(), 4L), "double", sum(known), 4L)
+  x
 }
 
 # expect_identical() takes NA for NaN.
