@@ -25,7 +25,8 @@ interrupted_jobs <- function(text, device) {
       strictgpu::gpu_loglik(slow_r, v, parameters = list(rounds = rep(rounds, 10000)))
     }
   )
-  rounds <- 9e5 # within max_iterations
+  # Within max_iterations, and within Mesa's 65,535 turns: a job past either soon ends in an error.
+  rounds <- if (startsWith(strictgpu::gpu_device()$name, "llvmpipe")) 5e4 else 9e5
   vapply(names(jobs), function(name) {
     # A quick call first, so that the kernel's last measured rate is misleading.
     expected <- jobs[[name]](1e5, 3)
