@@ -20,6 +20,7 @@
 #' | `strictgpu_error_worker` | A worker of a cluster did not answer, or lacks the package |
 #' | `strictgpu_error_state` | An object was used after it was freed |
 #' | `strictgpu_error_fault` | The driver is faulty, and an option refuses it: [strictgpu_faults] |
+#' | `strictgpu_error_copy` | An option forbids a copy of a `gpu_vector`: [gpu_memory()] |
 #' | `strictgpu_error_feature` | The check of a registered feature failed |
 #' | `strictgpu_error_required` | `STRICTGPU_REQUIRE` forbids a test's skip |
 #' | `strictgpu_error_internal` | A fault in strictgpu itself |
@@ -28,8 +29,9 @@
 #' | `strictgpu_warning_fallback` | No device can be used, so stats is called |
 #' | `strictgpu_warning_fault` | The driver is faulty: see [strictgpu_faults] |
 #' | `strictgpu_warning_worker` | A worker of a cluster did not answer |
+#' | `strictgpu_warning_copy` | A `gpu_vector` is copied unasked: see [gpu_memory()] |
 #' | `strictgpu_warning_nan` | NaNs were produced |
-#' | `strictgpu_warning_argument` | An argument is redundant |
+#' | `strictgpu_warning_argument` | An argument is redundant, or is not recycled evenly |
 #'
 #' A condition that concerns a device has its id in the field `device`.
 #'

@@ -10,6 +10,15 @@ new_operation <- function(name, parameters, tree, coerces = FALSE) {
   cpp_operation(name, as.character(parameters), tree, coerces)
 }
 
+# An operation of our own, written as an R kernel.
+internal_operation <- function(name, fn) {
+  if (is.null(operations[[name]])) {
+    parameters <- names(formals(fn))
+    operations[[name]] <- new_operation(name, parameters, translate_function(fn, parameters, 1)$tree)
+  }
+  operations[[name]]
+}
+
 # Called from C++ when `generated` has no kernel for `key`.
 build_generated <- function(key, emitted, precision, device) {
   program <- build_program(emitted$text, emitted$name, precision, device,
@@ -37,8 +46,8 @@ eval_distribution <- function(kind, family, args, flags, precision, device, foll
   operation <- operations[[family]][[kind]][[variant]]
   if (is.null(operation)) operation <- distribution_operations(kind, family, args)[[variant]]
   random <- kind == "r"
-  stays <- random && (check_flag(resident) || is_gpu_vector(n))
-  if (has_gpu_vector(args) || stays) {
+  stays <- random && (check_flag(resident) || is_resident(n))
+  if (any_resident(args) || stays) {
     if (follows) precision <- NULL
     if (random) {
       return(defer_draw(operation, args, n, precision, device))
@@ -77,17 +86,17 @@ distribution_operations <- function(kind, family, args) {
 }
 
 # Also checks that every other argument is a vector of numbers.
-has_gpu_vector <- function(args) {
+any_resident <- function(args) {
   found <- FALSE
   for (arg in args) {
     if (!is.object(arg) && (is.numeric(arg) || is.logical(arg))) next
-    if (inherits(arg, "gpu_vector")) found <- TRUE else Map(check_numbers, args, names(args))
+    if (cpp_is_resident(arg)) found <- TRUE else Map(check_numbers, args, names(args))
   }
   found
 }
 
 check_numbers <- function(x, name) {
-  if (!is_number(x) && !inherits(x, "gpu_vector")) {
+  if (!is_number(x) && !is_resident(x)) {
     abort_argument(name, "a numeric or logical vector, or a gpu_vector", x)
   }
   x
@@ -113,7 +122,7 @@ with_key <- function(args) {
 }
 
 defer_draw <- function(operation, args, n, precision, device) {
-  like <- Find(is_gpu_vector, c(args, list(n)))
+  like <- Find(is_resident, c(args, list(n)))
   info <- if (!is.null(like)) cpp_vector_info(like)
   precision <- check_precision(precision %||% info$precision %||% "double")
   device <- resolve_device(device %||% info$device, precision)$id

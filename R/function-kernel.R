@@ -164,11 +164,13 @@ keyed_arguments <- function(bound) {
   frame <- parent.frame()
   state <- function_state(sys.function(sys.parent()))
   given <- mget(state$parameters[!eval(state$ask_missing, frame)], frame)
-  on_device <- has_gpu_vector(given)
+  on_device <- any_resident(given)
   n <- frame$.n
   if (!is.null(n)) {
     check_count(n, ".n")
     given[lengths(given) == 0L] <- NA
+  } else if (length(given) > 1L) {
+    check_recycling(lengths(given))
   }
   bound <- bind_arguments(state, given)
   if (on_device) {

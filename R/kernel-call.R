@@ -64,7 +64,7 @@ new_text_kernel <- function(state) {
     n <- if (min(sizes) == 0L) 0 else max(sizes)
   }
   for (arg in args) {
-    if (is.object(arg) && inherits(arg, "gpu_vector")) {
+    if (is.object(arg) && cpp_is_resident(arg)) {
       return(launch_resident(state, args, n))
     }
   }

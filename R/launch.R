@@ -55,7 +55,7 @@ gpu_launch <- function(k, ..., global, local = NULL) {
   }
   cpp_launch(program$pointer, operands, as.double(global), as.double(local))
   written <- pointers[!startsWith(parameters[pointers], "const ")]
-  if (!any(vapply(args, is_gpu_vector, NA))) {
+  if (!any(vapply(args, is_resident, NA))) {
     return(Map(launch_result, operands[written], args[written]))
   }
   Map(function(buffer, argument, type) {
@@ -64,7 +64,7 @@ gpu_launch <- function(k, ..., global, local = NULL) {
 }
 
 launch_buffer <- function(x, parameter, program) {
-  if (is_gpu_vector(x)) {
+  if (is_resident(x)) {
     buffer <- resident_operand(x, parameter, program)
     return(if (startsWith(parameter, "const ")) buffer else cpp_duplicate(buffer))
   }

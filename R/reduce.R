@@ -12,38 +12,51 @@ totals <- function(x, kind, na.rm, sets = 1) {
   cpp_vector_reduce(x, kind, na.rm, sets, getOption("strictgpu.reduction_groups"))
 }
 
-# R sums in a wider type than ours, so a sum that overflows is taken again, scaled down.
-# The other sets keep their first sums, since scaling would lose their smallest terms.
+# The sums of `x`, each `first` and `second` times `scale`.
+#
+# R sums in a wider type than ours, so a sum that overflows is taken again, with its large terms
+# scaled down. The others would underflow, and are summed apart.
 sum_of <- function(x, na.rm, sets = 1) {
   sums <- totals(x, "sum", na.rm, sets)
+  sums$scale <- rep(1, sets)
   again <- sums$overflowed
-  if (any(again)) {
-    scaled <- suppressWarnings(totals(x * 2^-64, "sum", na.rm, sets))
-    sums$first[again] <- scaled$first[again]
-    sums$second[again] <- scaled$second[again]
+  if (!any(again)) {
+    return(sums)
   }
-  sums$scale <- 2^(64 * again)
+  part <- function(large) {
+    terms <- defer(internal_operation("sum_part", sum_part), list(x, large))
+    lapply(suppressWarnings(totals(terms, "sum", na.rm, sets))[1:2], `[`, again)
+  }
+  large <- part(TRUE)
+  small <- part(FALSE)
+  scale <- 2^(64 * (abs(large$first) > 2^900))
+  sums$first[again] <- large$first * (2^64 / scale) + (large$second * 2^64 + small$first) / scale
+  sums$second[again] <- 0
+  sums$scale[again] <- scale
   sums
 }
+
+sum_part <- function(x, large) ifelse((abs(x) >= 1) == large, x * ifelse(large, 2^-64, 1), 0)
 
 #' @export
 Summary.gpu_vector <- function(..., na.rm = FALSE) {
   op <- .Generic # nolint: object_usage_linter.
   check_flag(na.rm)
-  if (...length() == 1L) {
+  if (...length() == 1L && is_resident(..1)) {
     return(summarise(op, ..1, na.rm))
   }
   args <- list(...)
   finite <- op == "range" && !is.null(args[["finite"]]) && check_flag(args[["finite"]], "finite")
   if (op == "range") args$finite <- NULL
+  on_device <- op != "prod" && suits_device(Filter(Negate(is.null), args))
   parts <- lapply(args, function(x) {
-    if (!is_gpu_vector(x)) {
-      return(x)
+    if (!on_device || !is_resident(x)) {
+      return(values_of(x))
     }
     if (finite) x <- gpu_ifelse(is.finite(x), x, NA)
     if (op %in% c("min", "max", "range")) ends_of(x, na.rm || finite) else summarise(op, x, na.rm)
   })
-  do.call(op, c(unname(parts), na.rm = na.rm, if (finite) list(finite = TRUE)))
+  as_argument_error(do.call(op, c(unname(parts), na.rm = na.rm, if (finite) list(finite = TRUE))))
 }
 
 summarise <- function(op, x, na.rm) {
@@ -77,11 +90,8 @@ ends_of <- function(x, na.rm, keep = FALSE) {
 
 #' @export
 mean.gpu_vector <- function(x, trim = 0, na.rm = FALSE, ...) {
-  if (!is_scalar(trim) || !isTRUE(trim == 0)) {
-    abort_gpu("unsupported", c(
-      "A gpu_vector has no trimmed mean.",
-      i = "Use `mean(as.numeric(x), trim)`."
-    ))
+  if (!is_resident(x) || !is_scalar(trim) || !isTRUE(trim == 0)) {
+    return(in_r(mean, x, trim, na.rm))
   }
   sums <- sum_of(x, check_flag(na.rm))
   sums$first / sums$count * sums$scale
@@ -97,11 +107,13 @@ mean.gpu_vector <- function(x, trim = 0, na.rm = FALSE, ...) {
 #' vector's length. Sums carry their rounding errors, in single precision too, and integers are
 #' summed exactly. The same call gives the same bits on every run on one device.
 #'
-#' The functions on this page make two passes, so they lose nothing to a large mean or maximum.
+#' The functions on this page make two passes, so they lose nothing to a large mean or maximum. Where
+#' squares would overflow or underflow, the data is scaled first.
 #'
 #' @param x A `gpu_vector`.
 #' @param na.rm Whether to leave out `NA` and `NaN`.
-#' @return One number.
+#' @return One number. As [var()] does, `gpu_var()` gives for a matrix the covariances of its
+#'   columns; R computes these, on a copy.
 #' @examplesIf any(gpu_devices()$usable & gpu_devices()$fp64)
 #' v <- gpu_vector(c(1000, 1001, NA, 1003))
 #' gpu_var(v, na.rm = TRUE)
@@ -109,7 +121,30 @@ mean.gpu_vector <- function(x, trim = 0, na.rm = FALSE, ...) {
 #' gpu_logsumexp(v, na.rm = TRUE)
 #' @export
 gpu_var <- function(x, na.rm = FALSE) {
-  sums <- sum_of(check_gpu_vector(x), check_flag(na.rm))
+  check_flag(na.rm)
+  if (length(dim(check_gpu_vector(x))) == 2L) {
+    return(in_r(stats::var, x, na.rm = na.rm))
+  }
+  spread <- spread_of(as_resident(x), na.rm)
+  spread$variance * spread$unit * spread$unit
+}
+
+# The `variance` of `x` in terms of a `unit`: 1, unless the squares need another power of two.
+spread_of <- function(x, na.rm) {
+  variance <- variance_of(x, na.rm)
+  info <- cpp_vector_info(x)
+  most <- if (info$precision == "single") 126 else 1022
+  # Above this, what squares lose to underflow is far below the sum's last place.
+  if (is.na(variance) || info$type != "double" || variance > 2^(70 - most) && variance < Inf) {
+    return(list(variance = variance, unit = 1))
+  }
+  size <- max(abs(suppressWarnings(ends_of(x, TRUE))))
+  unit <- 2^min(max(floor(log2(size)), -most), most)
+  list(variance = suppressWarnings(variance_of(x * (1 / unit), na.rm)), unit = unit)
+}
+
+variance_of <- function(x, na.rm) {
+  sums <- sum_of(x, na.rm)
   n <- sums$count
   average <- sums$first / n * sums$scale
   if (n < 2 || is.na(average) && !na.rm && suppressWarnings(anyNA(x))) {
@@ -119,11 +154,21 @@ gpu_var <- function(x, na.rm = FALSE) {
     return(NaN)
   }
   # The device subtracts a rounded mean. What that leaves in the sum of squares is known.
-  single <- cpp_vector_info(x)$precision == "single"
-  centre <- if (single) readBin(writeBin(average, raw(), 4L), "double", size = 4L) else average
-  squares <- suppressWarnings(sum_of((x - centre)^2, na.rm))
+  centre <- average
+  if (cpp_vector_info(x)$precision == "double") {
+    deviations <- x - centre
+  } else if (sums$whole) {
+    # A float cannot hold every integer, but it holds each half of one.
+    centre <- as.integer(round(average))
+    deviations <- (x %/% 65536L - centre %/% 65536L) * 65536 + (x %% 65536L - centre %% 65536L)
+  } else {
+    centre <- readBin(writeBin(average, raw(), 4L), "double", size = 4L)
+    deviations <- x - centre
+  }
+  squares <- suppressWarnings(sum_of(deviations^2, na.rm))
+  total <- squares$first / (n - 1) * squares$scale
   offset <- average - centre + mean_error(sums, average)
-  max(0, squares$first / (n - 1) * squares$scale - offset^2 * n / (n - 1))
+  if (is.finite(total)) max(0, total - offset^2 * n / (n - 1)) else Inf
 }
 
 # The exact mean less `average`, its rounded value. Each factor of average * count is split in two
@@ -140,71 +185,19 @@ mean_error <- function(sums, average) {
 
 #' @rdname gpu_var
 #' @export
-gpu_sd <- function(x, na.rm = FALSE) sqrt(gpu_var(x, na.rm))
+gpu_sd <- function(x, na.rm = FALSE) {
+  spread <- spread_of(as_resident(check_gpu_vector(x)), check_flag(na.rm))
+  sqrt(spread$variance) * spread$unit
+}
 
 #' @rdname gpu_var
 #' @export
 gpu_logsumexp <- function(x, na.rm = FALSE) {
-  most <- max(-Inf, ends_of(check_gpu_vector(x), check_flag(na.rm)))
+  x <- as_resident(check_gpu_vector(x))
+  most <- max(-Inf, ends_of(x, check_flag(na.rm)))
   if (!is.finite(most)) {
     return(most)
   }
   sums <- suppressWarnings(totals(exp(x - most), "sum", na.rm))
   most + log1p(sums$first - 1 + sums$second)
-}
-
-#' A log-likelihood for many sets of parameters
-#'
-#' Sums `f` over the data once for each row of `parameters`, all in one launch: for a grid, for
-#' several chains, or for a numerical gradient.
-#'
-#' @param f The log-density of one observation: an R function as in [r_kernels], or a kernel made
-#'   from one.
-#' @param ... The data and any fixed arguments of `f`. At least one must be a [gpu_vector()].
-#' @param parameters A data frame, a matrix with column names, or a named list of vectors of one
-#'   length. Each column is an argument of `f`, and each row is one set.
-#' @param na.rm Whether to leave out terms that are `NA` or `NaN`.
-#' @return A numeric vector with one sum for each set.
-#' @examplesIf any(gpu_devices()$usable & gpu_devices()$fp64)
-#' v <- gpu_vector(faithful$eruptions)
-#' grid <- expand.grid(mu = seq(3, 4, 0.1), sigma = seq(1, 1.5, 0.1))
-#' density <- function(x, mu, sigma) dnorm(x, mu, sigma, log = TRUE)
-#' grid[which.max(gpu_loglik(density, v, parameters = grid)), ]
-#' @export
-gpu_loglik <- function(f, ..., parameters, na.rm = FALSE) {
-  if (missing(parameters)) abort_missing("parameters")
-  check_flag(na.rm)
-  columns <- parameter_columns(parameters)
-  state <- function_state(f)
-  call <- as.call(c(quote(f), list(...), columns))
-  bound <- bind_arguments(state, as_argument_error(as.list(match.call(state$fn, call))[-1L]))
-  is_set <- rlang::names2(bound$args) %in% names(columns)
-  if (sum(is_set) < length(columns)) {
-    abort_gpu("argument", "Each column of `parameters` must have the full name of an argument.")
-  }
-  if (!has_gpu_vector(bound$args)) {
-    abort_gpu("argument", "The data must be a gpu_vector. Make it once, with `gpu_vector()`.")
-  }
-  whole <- keyed_arguments(bound)
-  sum_sets <- function(rows) {
-    args <- replace(whole, is_set, lapply(whole[is_set], `[`, rows))
-    terms <- defer(bound$operation, args, NULL, state$precision, state$device, is_set)
-    sums <- sum_of(terms, na.rm, length(rows))
-    sums$first * sums$scale
-  }
-  rows <- seq_along(columns[[1L]])
-  batches <- if (length(rows) > 65536L) split(rows, (rows - 1L) %/% 65536L) else list(rows)
-  unlist(lapply(batches, sum_sets), use.names = FALSE)
-}
-
-parameter_columns <- function(parameters) {
-  columns <- parameters
-  if (is.matrix(columns)) columns <- asplit(columns, 2L)
-  if (is.list(columns)) columns <- c(columns)
-  is_table <- is.list(columns) && length(columns) > 0L && rlang::is_named(columns) &&
-    all(vapply(columns, is_number, NA)) && length(unique(lengths(columns))) == 1L
-  if (!is_table) {
-    abort_argument("parameters", "a table of numbers with named columns of one length", parameters)
-  }
-  lapply(columns, as.vector)
 }

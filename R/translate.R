@@ -193,6 +193,7 @@ assume <- function(expr, scope) {
 
 captured_scalar <- function(expr, env) {
   value <- read_outside(expr, env)
+  if (is.object(value) && length(value) == 1L) value <- values_of(value)
   if (!is_scalar(value)) {
     abort_translation(
       expr, sprintf("A kernel can capture one number or logical, not %s.", describe(value)),

@@ -3,7 +3,7 @@
 # The subscripts in `...`, with gpu_vectors among them brought back, and blanks kept.
 subscripts <- function(...) {
   lapply(rlang::dots_list(..., .preserve_empty = TRUE, .ignore_empty = "none"), function(i) {
-    if (rlang::is_missing(i)) rlang::missing_arg() else if (is_gpu_vector(i)) values_of(i) else i
+    if (rlang::is_missing(i)) rlang::missing_arg() else values_of(i)
   })
 }
 
@@ -20,24 +20,40 @@ take_positions <- function(x, positions) {
 
 #' @export
 `[.gpu_vector` <- function(x, ...) {
+  # rank() would compare the elements of an object two at a time, each pair in a launch.
+  if (!is_resident(x) || identical(sys.function(sys.parent()), rank)) {
+    return(select_positions(`[`, values_of(x), subscripts(...)))
+  }
   take_positions(x, select_positions(`[`, positions_of(x), subscripts(...)))
 }
 
 #' @export
 `[[.gpu_vector` <- function(x, ...) {
+  if (!is_resident(x)) {
+    return(in_r(`[[`, x, ...))
+  }
   position <- select_positions(`[[`, positions_of(x), subscripts(...))
-  if (is.na(position)) NA else cpp_vector_download(x, position - 1, 1)
+  if (is.na(position)) {
+    as.vector(NA, cpp_vector_info(x)$type)
+  } else {
+    cpp_vector_download(x, position - 1, 1)
+  }
 }
+
+# Whether a device can do `x[] <- value`.
+suits_assignment <- function(x, value) is_resident(x) && (is_resident(value) || is_number(value))
 
 #' @export
 `[<-.gpu_vector` <- function(x, ..., value) {
-  check_numbers(value, "value")
+  if (!suits_assignment(x, value)) {
+    return(in_r(`[<-`, x, ..., value = values_of(value)))
+  }
   is_mask <- function(i) {
-    is_gpu_vector(i) && length(i) == length(x) && cpp_vector_info(i)$type == "logical"
+    is_resident(i) && length(i) == length(x) && cpp_vector_info(i)$type == "logical"
   }
   if (...length() == 1L && !missing(..1) && length(value) == 1L && is_mask(..1)) {
     chosen <- lazily("ifelse", list(i = lazily("isTRUE", list(i = ..1)), value = value, x = x))
-    return(with_shape(chosen, cpp_vector_shape(x)))
+    return(with_shape(chosen, attributes_of(x)))
   }
   target <- assigned_positions(x, subscripts(...))
   positions <- target$positions
@@ -54,6 +70,9 @@ take_positions <- function(x, positions) {
 
 #' @export
 `[[<-.gpu_vector` <- function(x, ..., value) {
+  if (!suits_assignment(x, value)) {
+    return(in_r(`[[<-`, x, ..., value = values_of(value)))
+  }
   if (length(value) != 1L) abort_argument("value", "one value", value)
   if (length(assigned_positions(x, subscripts(...))$positions) != 1L) {
     abort_gpu("argument", "`[[<-` must be given one position.")
@@ -89,11 +108,10 @@ check_replacement <- function(positions, size) {
   }
 }
 
-# `vectors`, of which the first is a gpu_vector, all on its device and of the widest type.
+# `vectors`, all on the device of the first that is on one, and of the widest type.
 in_common_type <- function(vectors) {
-  vectors <- lapply(vectors, function(x) {
-    if (is_gpu_vector(x)) x else upload_like(check_numbers(x, "..."), vectors[[1L]])
-  })
+  like <- Find(is_resident, vectors)
+  vectors <- lapply(vectors, function(x) if (is_resident(x)) x else upload_like(x, like))
   types <- vapply(vectors, function(x) cpp_vector_info(x)$type, "")
   widest <- intersect(c("double", "integer", "logical"), types)[[1L]]
   for (i in which(types != widest)) {
@@ -106,7 +124,11 @@ in_common_type <- function(vectors) {
 c.gpu_vector <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: object_name_linter.
   check_flag(recursive)
   check_flag(use.names)
-  parts <- in_common_type(Filter(Negate(is.null), list(...)))
+  parts <- Filter(Negate(is.null), list(...))
+  if (!suits_device(parts)) {
+    return(do.call(c, c(lapply(parts, values_of), recursive = recursive, use.names = use.names)))
+  }
+  parts <- in_common_type(parts)
   sizes <- vapply(parts, function(x) as.double(length(x)), 0)
   positions <- Map(function(end, size) end - size + seq_len(size), cumsum(sizes), sizes)
   joined <- cpp_vector_put(parts[[1L]], sum(sizes), positions[-1L], parts[-1L])
@@ -115,21 +137,22 @@ c.gpu_vector <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: o
   joined
 }
 
-#' @export
-`length<-.gpu_vector` <- function(x, value) {
-  take_positions(x, select_positions(`length<-`, positions_of(x), list(value)))
+# What `f`, which only moves elements about, gives for `x`.
+rearranged <- function(f, x, ...) {
+  if (is_resident(x)) take_positions(x, as_argument_error(f(positions_of(x), ...))) else in_r(f, x, ...)
 }
 
 #' @export
-t.gpu_vector <- function(x) take_positions(x, select_positions(t, positions_of(x), list()))
+`length<-.gpu_vector` <- function(x, value) rearranged(`length<-`, x, value)
+
+#' @export
+t.gpu_vector <- function(x) rearranged(t, x)
 
 #' @export
 rep.gpu_vector <- function(x, ...) {
-  size <- if (length(x) > 0L && is.null(names(x))) recycled_length(length(x), list(...))
-  if (!is.null(size)) {
-    return(cpp_vector_recycle(x, size))
-  }
-  x[as_argument_error(rep(seq_len(length(x)), ...))]
+  is_bare <- is_resident(x) && length(x) > 0L && is.null(names(x))
+  size <- if (is_bare) recycled_length(length(x), list(...))
+  if (is.null(size)) rearranged(rep, x, ...) else cpp_vector_recycle(x, size)
 }
 
 # The length of a rep() that only recycles, and so needs no positions from R; otherwise NULL.

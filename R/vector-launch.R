@@ -5,7 +5,7 @@ launch_resident <- function(state, args, n) {
   program <- kernel_program(state)
   parameters <- state$parameters[-(1:2)]
   operands <- args
-  for (i in which(vapply(args, is_gpu_vector, NA))) {
+  for (i in which(vapply(args, is_resident, NA))) {
     operands[[i]] <- if (is_pointer(parameters[[i]])) {
       resident_operand(args[[i]], parameters[i], program, n)
     } else if (length(args[[i]]) == 1L) {
@@ -43,7 +43,7 @@ resident_operand <- function(x, parameter, program, n = 0) {
     if (declared == real && info$type != "double") x <- lazily("as.double", list(x = x))
     return(cpp_vector_buffer(x, n))
   }
-  cpp_upload(info$device, as.vector(x), declared, max(n, length(x)), names(parameter))
+  cpp_upload(info$device, values_of(x), declared, max(n, length(x)), names(parameter))
 }
 
 # Makes a gpu_vector of a kernel's output, whose elements have the C type `type`.
@@ -60,7 +60,7 @@ adopt_buffer <- function(buffer, type, program) {
 
 # Arithmetic does not keep NA's payload. This is the rule of ?gpu_kernel, applied lazily.
 restore_missing <- function(result, x, parameter) {
-  resident <- is_gpu_vector(x)
+  resident <- is_resident(x)
   if (length(result) == 0L || (resident && !cpp_vector_may_hold_na(x)) || !anyNA(x)) {
     return(result)
   }
@@ -68,11 +68,8 @@ restore_missing <- function(result, x, parameter) {
   info <- cpp_vector_info(result)
   if (resident) was_na <- gpu_vector(was_na, info$precision)
   hidden <- info$type != "double" || !element_type(parameter) %in% c("float", "double")
-  operations$restore_missing <- operations$restore_missing %||% new_operation(
-    "restore_missing", c("x", "was_na", "hidden"),
-    translate_function(missing_where, c("x", "was_na", "hidden"), 1)$tree
-  )
-  defer(operations$restore_missing, list(result, was_na, hidden), length(result))
+  operation <- internal_operation("restore_missing", missing_where)
+  defer(operation, list(result, was_na, hidden), length(result))
 }
 
 missing_where <- function(x, was_na, hidden) ifelse(was_na & (hidden | is.na(x)), NA, x)

@@ -9,39 +9,71 @@ lazily <- function(op, args) {
     operation <- new_operation(op, parameters, node(op, lapply(parameters, variable)))
     operations[[key]] <- operation
   }
-  has_gpu_vector(args)
   cpp_defer(operation, args, NULL, NULL, NULL, NULL)
+}
+
+# Whether a device can take `args`: all are numbers, and one is there already.
+suits_device <- function(args) {
+  found <- FALSE
+  for (arg in args) {
+    if (is.object(arg) && cpp_is_resident(arg)) {
+      found <- TRUE
+    } else if (!is_number(arg)) {
+      return(FALSE)
+    }
+  }
+  found
+}
+
+# The base function `op`, on the device if it can be, and otherwise in R.
+elementwise <- function(op, args) if (suits_device(args)) lazily(op, args) else on_copies(op, args)
+
+on_copies <- function(op, args) {
+  plain <- lapply(unname(args), values_of)
+  call <- as.call(c(as.name(op), lapply(seq_along(plain), function(i) bquote(plain[[.(i)]]))))
+  # Where R refuses because of an argument's type, our message names the argument.
+  as_argument_error(withCallingHandlers(eval(call), error = function(e) any_resident(args)))
 }
 
 #' @export
 Ops.gpu_vector <- function(e1, e2) {
   op <- .Generic # nolint: object_usage_linter.
   if (missing(e2)) {
-    return(lazily(op, list(e1 = e1)))
+    return(elementwise(op, list(e1 = e1)))
+  }
+  args <- list(e1 = e1, e2 = e2)
+  if (!suits_device(args)) {
+    return(on_copies(op, args))
   }
   # Only a literal counts: an exponent that merely passes through 2 must not cost a compilation.
   if (op == "^" && identical(substitute(e2), 2)) {
-    return(lazily("square", list(e1 = e1)))
+    return(lazily("square", args[1L]))
   }
   if (length(e1) != 1L && length(e2) != 1L) check_conformable(e1, e2)
-  lazily(op, list(e1 = e1, e2 = e2))
+  lazily(op, args)
 }
+
+# Beside another class with a method of its own, R would use neither.
+#' @rawNamespace if (getRversion() >= "4.3.0") S3method(chooseOpsMethod, gpu_vector, prefer_ours)
+prefer_ours <- function(x, y, mx, my, cl, reverse) TRUE
 
 check_conformable <- function(e1, e2) {
   if (!is.null(dim(e1)) && !is.null(dim(e2)) && !identical(unname(dim(e1)), unname(dim(e2)))) {
     abort_gpu("argument", "The two arrays do not have the same dimensions.")
   }
-  sizes <- c(length(e1), length(e2))
-  if (min(sizes) > 0L && max(sizes) %% min(sizes) != 0L) {
-    warn_gpu("argument", "longer object length is not a multiple of shorter object length")
-  }
+  check_recycling(c(length(e1), length(e2)))
+}
+
+check_recycling <- function(sizes,
+                            text = "longer object length is not a multiple of shorter object length") {
+  if (min(1, sizes) > 0L && any(max(1, sizes) %% sizes != 0L)) warn_gpu("argument", text)
 }
 
 #' @export
 Math.gpu_vector <- function(x, ...) {
   op <- .Generic # nolint: object_usage_linter.
   if (startsWith(op, "cum")) {
-    return(upload_like(get(op, baseenv())(values_of(x)), x))
+    return(back_like(in_r(get(op, baseenv()), x), x))
   }
   args <- list(x = x, ...)
   # For log(base = 3, x), R passes the values in their right order under the call's order of names.
@@ -55,37 +87,39 @@ Math.gpu_vector <- function(x, ...) {
   } else if (op == "signif") {
     args$digits <- 6
   }
-  lazily(op, args)
+  elementwise(op, args)
 }
 
 # R would pass these two to log(), with a base that the kernel could only know at run time.
 #' @method log2 gpu_vector
 #' @export
-log2.gpu_vector <- function(x) lazily("log2", list(x = x)) # nolint: object_name_linter.
+log2.gpu_vector <- function(x) elementwise("log2", list(x = x)) # nolint: object_name_linter.
 
 #' @method log10 gpu_vector
 #' @export
-log10.gpu_vector <- function(x) lazily("log10", list(x = x)) # nolint: object_name_linter.
+log10.gpu_vector <- function(x) elementwise("log10", list(x = x)) # nolint: object_name_linter.
 
 #' @export
-is.na.gpu_vector <- function(x) lazily("is.na", list(x = x))
+is.na.gpu_vector <- function(x) elementwise("is.na", list(x = x))
 
 #' @export
-is.nan.gpu_vector <- function(x) lazily("is.nan", list(x = x))
+is.nan.gpu_vector <- function(x) elementwise("is.nan", list(x = x))
 
 #' @export
-is.finite.gpu_vector <- function(x) lazily("is.finite", list(x = x))
+is.finite.gpu_vector <- function(x) elementwise("is.finite", list(x = x))
 
 #' @export
-is.infinite.gpu_vector <- function(x) lazily("is.infinite", list(x = x))
+is.infinite.gpu_vector <- function(x) elementwise("is.infinite", list(x = x))
 
 #' @export
-anyNA.gpu_vector <- function(x, recursive = FALSE) length(x) > totals(x, "range", TRUE)[["count"]]
+anyNA.gpu_vector <- function(x, recursive = FALSE) {
+  if (is_resident(x)) length(x) > totals(x, "range", TRUE)[["count"]] else in_r(anyNA, x, recursive)
+}
 
 #' Choose between values on a device
 #'
-#' [ifelse()], [pmin()] and [pmax()] are not generic, so these stand in for them with
-#' `gpu_vector`s. They fuse like any other operation. All arguments are recycled to the longest.
+#' [ifelse()], [pmin()] and [pmax()] are not generic, and copy `gpu_vector`s to R. These stand in
+#' for them, and fuse like any other operation. All arguments are recycled to the longest.
 #'
 #' @param test,yes,no,... `gpu_vector`s, or numeric or logical vectors. At least one must be a
 #'   `gpu_vector`.
@@ -96,7 +130,9 @@ anyNA.gpu_vector <- function(x, recursive = FALSE) length(x) > totals(x, "range"
 #' gpu_ifelse(v > 0, gpu_pmin(v, 1), NA)
 #' gpu_pmax(v, 0)
 #' @export
-gpu_ifelse <- function(test, yes, no) lazily("ifelse", list(test = test, yes = yes, no = no))
+gpu_ifelse <- function(test, yes, no) {
+  lazily("ifelse", with_resident(list(test = test, yes = yes, no = no)))
+}
 
 #' @rdname gpu_ifelse
 #' @export
@@ -107,8 +143,10 @@ gpu_pmin <- function(..., na.rm = FALSE) parallel_extreme("pmin", list(...), che
 gpu_pmax <- function(..., na.rm = FALSE) parallel_extreme("pmax", list(...), check_flag(na.rm))
 
 parallel_extreme <- function(op, args, na.rm) {
-  at <- Position(is_gpu_vector, args)
+  args <- with_resident(rlang::set_names(args, rep("...", length(args))))
+  at <- Position(is_resident, args)
   if (is.na(at)) abort_gpu("argument", "At least one argument must be a gpu_vector.")
+  check_recycling(lengths(args), "an argument will be fractionally recycled")
   step <- function(a, b) lazily(op, list(... = a, ... = b, na.rm = na.rm))
   # Every step needs a gpu_vector, and the first argument gives the names.
   start <- if (at == 1L) args[[1L]] else step(args[[1L]], args[[at]])

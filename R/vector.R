@@ -7,16 +7,19 @@
 #' as arguments, so a loop over `mu` and `sigma` compiles once.
 #'
 #' @details
+#' To R it is a double, integer or logical vector, so any function takes it. One that knows nothing
+#' of devices is given a copy of the values; see [gpu_memory()] for how to find such copies.
+#'
 #' * `as.numeric()`, `as.integer()`, `as.logical()`, `as.vector()`, `as.array()` and `[[` bring
 #'   values back to R. `[`, `[<-` and `c()` give a new `gpu_vector`, and never change another.
-#' * Integer and logical vectors keep their type. Names and dimensions are kept.
+#' * Integer and logical vectors keep their type. Names and dimensions are kept. With single
+#'   precision, every number that is put into a vector is rounded to it.
 #' * Warnings such as "NaNs produced" come when the work is run, not when it is written.
 #' * A reduction does not store what it was fed. If a costly result is used many times, store it
 #'   once with `gpu_force()`.
-#' * `cumsum()` and its kin, `sort()`, `na.omit()`, `prod()`, `summary()`, `median()` and
-#'   `quantile()` are computed by R, on a copy.
-#' * `c()`, `max()` and their kin need a `gpu_vector` as their first argument. For `if`, and for
-#'   other functions such as `which()` and `cbind()`, use `as.vector()` first.
+#' * Some functions, such as `dnorm()`, pass the class on to a result that R has computed. That
+#'   prints and computes as a plain vector does, and so does one that compiled code has overwritten.
+#' * Having a class, it is not `identical()` to a plain vector, and `is.vector()` is `FALSE`.
 #' * [saveRDS()] and [serialize()] save the values. They go back to a device when first used.
 #' * Vectors on different devices, or of different precisions, cannot be mixed. Convert one with
 #'   `gpu_vector()`.
@@ -38,7 +41,7 @@
 gpu_vector <- function(x, precision = "double", device = NULL) {
   if (missing(x)) abort_missing("x")
   check_numbers(x, "x")
-  info <- if (is_gpu_vector(x)) cpp_vector_info(x)
+  info <- if (is_resident(x)) cpp_vector_info(x)
   if (!is.null(info) && missing(precision)) precision <- info$precision
   precision <- check_precision(precision)
   device <- resolve_device(device %||% info$device, precision)$id
@@ -46,9 +49,9 @@ gpu_vector <- function(x, precision = "double", device = NULL) {
     return(cpp_vector_upload(x, precision, device))
   }
   if (info$device == device && info$precision == precision) {
-    return(cpp_reshape(x, cpp_vector_shape(x)))
+    return(cpp_reshape(x, attributes_of(x)))
   }
-  cpp_vector_upload(values_of(x), precision, device)
+  cpp_vector_upload(values_of(x, asked = TRUE), precision, device)
 }
 
 #' @rdname gpu_vector
@@ -58,7 +61,7 @@ is_gpu_vector <- function(x) inherits(x, "gpu_vector")
 #' @rdname gpu_vector
 #' @export
 gpu_force <- function(x) {
-  cpp_vector_force(check_gpu_vector(x))
+  if (is_resident(check_gpu_vector(x))) cpp_vector_force(x)
   invisible(x)
 }
 
@@ -67,12 +70,39 @@ check_gpu_vector <- function(x, name = deparse(substitute(x))) {
   x
 }
 
-# The R vector that `x` stands for, with its names and dimensions.
-values_of <- function(x) {
-  values <- cpp_vector_download(x, 0, length(x))
-  shape <- cpp_vector_shape(x)
-  if (!is.null(shape)) attributes(values) <- shape
+# Whether work on `x` is done by a device. Any other gpu_vector is an R vector with our class.
+is_resident <- function(x) is.object(x) && cpp_is_resident(x)
+
+as_resident <- function(x) if (is_resident(x)) x else gpu_vector(x)
+
+# `args`, in which a gpu_vector is sent to the default device if none is on one.
+with_resident <- function(args) {
+  first <- if (!any_resident(args)) Position(is_gpu_vector, args, nomatch = 0L) else 0L
+  args[first] <- lapply(args[first], gpu_vector)
+  args
+}
+
+# All but the class.
+attributes_of <- function(x) {
+  found <- if (typeof(x) == "externalptr") cpp_vector_shape(x) else attributes(x)
+  found$class <- NULL
+  if (length(found) > 0L) found
+}
+
+# The R vector that `x` stands for, which may be any object. See cpp_vector_values() for `asked`.
+values_of <- function(x, asked = FALSE) {
+  if (!is_resident(x)) {
+    return(if (is_gpu_vector(x)) unclass(x) else x)
+  }
+  values <- cpp_vector_values(x, asked)
+  attributes(values) <- attributes_of(x)
   values
+}
+
+# What R's own function `f` gives for the plain vectors.
+in_r <- function(f, x, ...) {
+  x <- values_of(x)
+  as_argument_error(f(x, ...))
 }
 
 # An R vector, put where `like` is.
@@ -89,10 +119,10 @@ with_shape <- function(fresh, shape) {
   shaped
 }
 
-# The positions of `x`, under its names and dimensions, on which R's own rules can be tried.
+# The positions of `x`, under its attributes, on which R's own rules can be tried.
 positions_of <- function(x) {
   positions <- seq_len(length(x))
-  shape <- cpp_vector_shape(x)
+  shape <- attributes_of(x)
   if (!is.null(shape)) attributes(positions) <- shape
   positions
 }
@@ -113,6 +143,10 @@ dim.gpu_vector <- function(x) cpp_vector_shape(x)[["dim"]]
 dimnames.gpu_vector <- function(x) cpp_vector_shape(x)[["dimnames"]]
 
 reshaped <- function(x, set, value) {
+  value <- if (is.list(value)) lapply(value, values_of) else values_of(value)
+  if (!is_resident(x)) {
+    return(in_r(set, x, value))
+  }
   cpp_reshape(x, attributes(as_argument_error(set(positions_of(x), value))))
 }
 
@@ -131,64 +165,6 @@ as_argument_error <- function(code) {
 #' @export
 `dimnames<-.gpu_vector` <- function(x, value) reshaped(x, `dimnames<-`, value)
 
-#' @export
-as.double.gpu_vector <- function(x, ...) as.double(cpp_vector_download(x, 0, length(x)))
-
-#' @export
-as.integer.gpu_vector <- function(x, ...) as.integer(cpp_vector_download(x, 0, length(x)))
-
-#' @export
-as.logical.gpu_vector <- function(x, ...) as.logical(cpp_vector_download(x, 0, length(x)))
-
-#' @export
-as.character.gpu_vector <- function(x, ...) as.character(values_of(x))
-
-#' @export
-as.vector.gpu_vector <- function(x, mode = "any") as.vector(values_of(x), mode)
-
-#' @export
-as.array.gpu_vector <- function(x, ...) as.array(values_of(x))
-
-#' @export
-as.matrix.gpu_vector <- function(x, ...) as.matrix(values_of(x))
-
-#' @export
-as.list.gpu_vector <- function(x, ...) as.list(values_of(x))
-
-#' @export
-as.data.frame.gpu_vector <- function(x, ..., nm = deparse1(substitute(x))) {
-  as.data.frame(values_of(x), ..., nm = nm)
-}
-
-#' @export
-format.gpu_vector <- function(x, ...) format(values_of(x), ...)
-
-#' @export
-summary.gpu_vector <- function(object, ...) summary(values_of(object), ...)
-
-#' @export
-na.omit.gpu_vector <- function(object, ...) upload_like(na.omit(values_of(object)), object)
-
-#' @importFrom stats median na.omit quantile
-#' @export
-quantile.gpu_vector <- function(x, ...) quantile(values_of(x), ...)
-
-#' @export
-median.gpu_vector <- function(x, na.rm = FALSE, ...) median(values_of(x), na.rm, ...)
-
-#' @export
-sort.gpu_vector <- function(x, decreasing = FALSE, ...) x[sorted_positions(x, decreasing, ...)]
-
-sorted_positions <- function(x, decreasing, na.last = NA, ...) {
-  order(values_of(x), decreasing = decreasing, na.last = na.last)
-}
-
-#' @method all.equal gpu_vector
-#' @export
-all.equal.gpu_vector <- function(target, current, ...) {
-  all.equal(values_of(target), if (is_gpu_vector(current)) values_of(current) else current, ...)
-}
-
 vector_heading <- function(x) {
   if (cpp_vector_is_freed(x)) {
     return("<gpu_vector: freed>")
@@ -201,13 +177,17 @@ vector_heading <- function(x) {
 
 #' @export
 print.gpu_vector <- function(x, n = 20L, ...) {
+  if (!is_resident(x)) {
+    print(values_of(x), ...)
+    return(invisible(x))
+  }
   check_count(n)
   writeLines(vector_heading(x))
   if (cpp_vector_is_freed(x) || length(x) == 0L) {
     return(invisible(x))
   }
   if (length(x) <= n) {
-    print(values_of(x), ...)
+    print(values_of(x, asked = TRUE), ...)
   } else {
     print(structure(cpp_vector_download(x, 0, n), names = names(x)[seq_len(n)]), ...)
     writeLines(sprintf("... and %.0f more", length(x) - n))
@@ -223,46 +203,9 @@ NULL
 # is itself an error for a freed vector.
 type_sum.gpu_vector <- function(x) "gpu_vector" # nolint: object_name_linter.
 
-str.gpu_vector <- function(object, ...) writeLines(paste("", vector_heading(object)))
-
-#' Device memory
-#'
-#' R's collector does not see device memory, so strictgpu counts it, and collects garbage when its
-#' use has grown and before an allocation fails. `gpu_free()` releases a vector at once, and
-#' `gpu_memory()` shows the count.
-#'
-#' @details
-#' Using a freed vector, under any of its names, is an error. A pending result keeps what it needs
-#' of a freed input, until it is run or freed itself. Released memory is kept in a bounded pool for
-#' the next vector.
-#'
-#' @param ... `gpu_vector`s. Freeing one twice does nothing.
-#' @inheritParams gpu_vector
-#' @param trim Whether to collect garbage and give the pool back to the driver first.
-#' @return `gpu_free()` returns `NULL`, invisibly. `gpu_memory()` returns a data frame of one row:
-#'   `device`, the number of live `buffers`, and in bytes `in_use`, `pooled`, the `peak` of
-#'   `in_use`, and the device's `total`.
-#' @examplesIf any(gpu_devices()$usable & gpu_devices()$fp64)
-#' v <- gpu_vector(numeric(1e5))
-#' gpu_memory()
-#' gpu_free(v)
-#' gpu_memory()
-#' @export
-gpu_free <- function(...) {
-  vectors <- lapply(list(...), check_gpu_vector, "...")
-  # What still holds the memory is usually a temporary result that R has not yet collected.
-  if (cpp_vector_free(vectors)) gc(verbose = FALSE)
-  invisible()
-}
-
-#' @rdname gpu_free
-#' @export
-gpu_memory <- function(device = NULL, trim = FALSE) {
-  device <- resolve_device(device)
-  if (check_flag(trim)) {
-    gc(verbose = FALSE)
-    cpp_trim_pool(device$id)
+str.gpu_vector <- function(object, ...) {
+  if (!is_resident(object)) {
+    return(utils::str(values_of(object), ...))
   }
-  use <- as.list(cpp_memory_use(device$id))[c("buffers", "in_use", "pooled", "peak")]
-  data.frame(device = device$id, use, total = device$memory)
+  writeLines(paste("", vector_heading(object)))
 }

@@ -22,8 +22,8 @@ gpu_pmax(..., na.rm = FALSE)
 A \code{gpu_vector}.
 }
 \description{
-\code{\link[=ifelse]{ifelse()}}, \code{\link[=pmin]{pmin()}} and \code{\link[=pmax]{pmax()}} are not generic, so these stand in for them with
-\code{gpu_vector}s. They fuse like any other operation. All arguments are recycled to the longest.
+\code{\link[=ifelse]{ifelse()}}, \code{\link[=pmin]{pmin()}} and \code{\link[=pmax]{pmax()}} are not generic, and copy \code{gpu_vector}s to R. These stand in
+for them, and fuse like any other operation. All arguments are recycled to the longest.
 }
 \examples{
 \dontshow{if (any(gpu_devices()$usable & gpu_devices()$fp64)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

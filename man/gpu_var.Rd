@@ -18,7 +18,8 @@ gpu_logsumexp(x, na.rm = FALSE)
 \item{na.rm}{Whether to leave out \code{NA} and \code{NaN}.}
 }
 \value{
-One number.
+One number. As \code{\link[=var]{var()}} does, \code{gpu_var()} gives for a matrix the covariances of its
+columns; R computes these, on a copy.
 }
 \description{
 \code{sum()}, \code{mean()}, \code{min()}, \code{max()}, \code{range()}, \code{any()} and \code{all()} take a \code{\link[=gpu_vector]{gpu_vector()}}. These
@@ -29,7 +30,8 @@ A reduction runs in one kernel with the operations that feed it, and stores noth
 vector's length. Sums carry their rounding errors, in single precision too, and integers are
 summed exactly. The same call gives the same bits on every run on one device.
 
-The functions on this page make two passes, so they lose nothing to a large mean or maximum.
+The functions on this page make two passes, so they lose nothing to a large mean or maximum. Where
+squares would overflow or underflow, the data is scaled first.
 }
 \examples{
 \dontshow{if (any(gpu_devices()$usable & gpu_devices()$fp64)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

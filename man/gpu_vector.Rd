@@ -31,17 +31,19 @@ once: they are gathered and run as one kernel when a result is needed. So
 as arguments, so a loop over \code{mu} and \code{sigma} compiles once.
 }
 \details{
+To R it is a double, integer or logical vector, so any function takes it. One that knows nothing
+of devices is given a copy of the values; see \code{\link[=gpu_memory]{gpu_memory()}} for how to find such copies.
 \itemize{
 \item \code{as.numeric()}, \code{as.integer()}, \code{as.logical()}, \code{as.vector()}, \code{as.array()} and \code{[[} bring
 values back to R. \code{[}, \verb{[<-} and \code{c()} give a new \code{gpu_vector}, and never change another.
-\item Integer and logical vectors keep their type. Names and dimensions are kept.
+\item Integer and logical vectors keep their type. Names and dimensions are kept. With single
+precision, every number that is put into a vector is rounded to it.
 \item Warnings such as "NaNs produced" come when the work is run, not when it is written.
 \item A reduction does not store what it was fed. If a costly result is used many times, store it
 once with \code{gpu_force()}.
-\item \code{cumsum()} and its kin, \code{sort()}, \code{na.omit()}, \code{prod()}, \code{summary()}, \code{median()} and
-\code{quantile()} are computed by R, on a copy.
-\item \code{c()}, \code{max()} and their kin need a \code{gpu_vector} as their first argument. For \code{if}, and for
-other functions such as \code{which()} and \code{cbind()}, use \code{as.vector()} first.
+\item Some functions, such as \code{dnorm()}, pass the class on to a result that R has computed. That
+prints and computes as a plain vector does, and so does one that compiled code has overwritten.
+\item Having a class, it is not \code{identical()} to a plain vector, and \code{is.vector()} is \code{FALSE}.
 \item \code{\link[=saveRDS]{saveRDS()}} and \code{\link[=serialize]{serialize()}} save the values. They go back to a device when first used.
 \item Vectors on different devices, or of different precisions, cannot be mixed. Convert one with
 \code{gpu_vector()}.

@@ -10,6 +10,47 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_is_resident
+bool cpp_is_resident(SEXP x);
+RcppExport SEXP _strictgpu_cpp_is_resident(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_resident(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_values
+SEXP cpp_vector_values(SEXP x, bool asked);
+RcppExport SEXP _strictgpu_cpp_vector_values(SEXP xSEXP, SEXP askedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type asked(askedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_values(x, asked));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_is_freed
+bool cpp_vector_is_freed(SEXP x);
+RcppExport SEXP _strictgpu_cpp_vector_is_freed(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_is_freed(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_free
+bool cpp_vector_free(Rcpp::List vectors);
+RcppExport SEXP _strictgpu_cpp_vector_free(SEXP vectorsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type vectors(vectorsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_free(vectors));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_list_file
 Rcpp::List cpp_list_file(const std::string& path);
 RcppExport SEXP _strictgpu_cpp_list_file(SEXP pathSEXP) {
@@ -47,6 +88,15 @@ RcppExport SEXP _strictgpu_cpp_build_info() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     rcpp_result_gen = Rcpp::wrap(cpp_build_info());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_error_kinds
+std::vector<std::string> cpp_error_kinds();
+RcppExport SEXP _strictgpu_cpp_error_kinds() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_error_kinds());
     return rcpp_result_gen;
 END_RCPP
 }
@@ -412,6 +462,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_copies
+Rcpp::List cpp_copies(const std::string& device);
+RcppExport SEXP _strictgpu_cpp_copies(SEXP deviceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type device(deviceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_copies(device));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_vector_force
 SEXP cpp_vector_force(SEXP x);
 RcppExport SEXP _strictgpu_cpp_vector_force(SEXP xSEXP) {
@@ -460,26 +520,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type shape(shapeSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_reshape(x, shape));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_vector_is_freed
-bool cpp_vector_is_freed(SEXP x);
-RcppExport SEXP _strictgpu_cpp_vector_is_freed(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_vector_is_freed(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_vector_free
-bool cpp_vector_free(Rcpp::List vectors);
-RcppExport SEXP _strictgpu_cpp_vector_free(SEXP vectorsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< Rcpp::List >::type vectors(vectorsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_vector_free(vectors));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -627,10 +667,15 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_strictgpu_cpp_is_resident", (DL_FUNC) &_strictgpu_cpp_is_resident, 1},
+    {"_strictgpu_cpp_vector_values", (DL_FUNC) &_strictgpu_cpp_vector_values, 2},
+    {"_strictgpu_cpp_vector_is_freed", (DL_FUNC) &_strictgpu_cpp_vector_is_freed, 1},
+    {"_strictgpu_cpp_vector_free", (DL_FUNC) &_strictgpu_cpp_vector_free, 1},
     {"_strictgpu_cpp_list_file", (DL_FUNC) &_strictgpu_cpp_list_file, 1},
     {"_strictgpu_cpp_list_bytes", (DL_FUNC) &_strictgpu_cpp_list_bytes, 1},
     {"_strictgpu_cpp_library_version", (DL_FUNC) &_strictgpu_cpp_library_version, 2},
     {"_strictgpu_cpp_build_info", (DL_FUNC) &_strictgpu_cpp_build_info, 0},
+    {"_strictgpu_cpp_error_kinds", (DL_FUNC) &_strictgpu_cpp_error_kinds, 0},
     {"_strictgpu_cpp_set_generated", (DL_FUNC) &_strictgpu_cpp_set_generated, 1},
     {"_strictgpu_cpp_operation", (DL_FUNC) &_strictgpu_cpp_operation, 4},
     {"_strictgpu_cpp_emit", (DL_FUNC) &_strictgpu_cpp_emit, 6},
@@ -662,13 +707,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_saver_live", (DL_FUNC) &_strictgpu_cpp_saver_live, 1},
     {"_strictgpu_cpp_vector_upload", (DL_FUNC) &_strictgpu_cpp_vector_upload, 3},
     {"_strictgpu_cpp_vector_download", (DL_FUNC) &_strictgpu_cpp_vector_download, 3},
+    {"_strictgpu_cpp_copies", (DL_FUNC) &_strictgpu_cpp_copies, 1},
     {"_strictgpu_cpp_vector_force", (DL_FUNC) &_strictgpu_cpp_vector_force, 1},
     {"_strictgpu_cpp_vector_length", (DL_FUNC) &_strictgpu_cpp_vector_length, 1},
     {"_strictgpu_cpp_vector_info", (DL_FUNC) &_strictgpu_cpp_vector_info, 1},
     {"_strictgpu_cpp_vector_shape", (DL_FUNC) &_strictgpu_cpp_vector_shape, 1},
     {"_strictgpu_cpp_reshape", (DL_FUNC) &_strictgpu_cpp_reshape, 2},
-    {"_strictgpu_cpp_vector_is_freed", (DL_FUNC) &_strictgpu_cpp_vector_is_freed, 1},
-    {"_strictgpu_cpp_vector_free", (DL_FUNC) &_strictgpu_cpp_vector_free, 1},
     {"_strictgpu_cpp_trim_pool", (DL_FUNC) &_strictgpu_cpp_trim_pool, 1},
     {"_strictgpu_cpp_vector_may_hold_na", (DL_FUNC) &_strictgpu_cpp_vector_may_hold_na, 1},
     {"_strictgpu_cpp_vector_buffer", (DL_FUNC) &_strictgpu_cpp_vector_buffer, 2},
@@ -684,9 +728,11 @@ static const R_CallMethodDef CallEntries[] = {
     {NULL, NULL, 0}
 };
 
+void register_vectors(DllInfo* dll);
 void register_saver(DllInfo* dll);
 RcppExport void R_init_strictgpu(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
+    register_vectors(dll);
     register_saver(dll);
 }

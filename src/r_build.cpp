@@ -9,3 +9,8 @@ Rcpp::List cpp_build_info() {
                             Rcpp::Named("nvrtc_folder") = STRICTGPU_NVRTC_FOLDER,
                             Rcpp::Named("compiler") = __VERSION__);
 }
+
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> cpp_error_kinds() {
+  return {strictgpu::error_kinds().begin(), strictgpu::error_kinds().end()};
+}

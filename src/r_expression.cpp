@@ -63,18 +63,13 @@ Rcpp::List as_list(const Emitted& emitted) {
       Rcpp::Named("is_long") = emitted.is_long, Rcpp::Named("loops") = emitted.loops);
 }
 
-std::size_t size_of_argument(SEXP x) {
-  return glue::is_gpu_vector(x) ? glue::value_of(x)->length
-                                : static_cast<std::size_t>(Rf_xlength(x));
-}
-
 // R's recycling rule, unless `n` is given. Those marked in `skipped` take no part.
 std::size_t common_length(SEXP args, SEXP n, const int* skipped = nullptr) {
   if (n != R_NilValue) return static_cast<std::size_t>(Rf_asReal(n));
   std::size_t longest = 1;
   for (R_xlen_t i = 0; i < Rf_xlength(args); ++i) {
     if (skipped != nullptr && skipped[i] != 0) continue;
-    const std::size_t length = size_of_argument(VECTOR_ELT(args, i));
+    const std::size_t length = glue::vector_length(VECTOR_ELT(args, i));
     if (length == 0) return 0;
     longest = std::max(longest, length);
   }
@@ -104,14 +99,15 @@ std::string argument_name(SEXP args, R_xlen_t index) {
   return names == R_NilValue ? "" : Rf_translateCharUTF8(STRING_ELT(names, index));
 }
 
-// The device and the precision that every gpu_vector in `args` must share.
-void settle_place(Value& place, SEXP args, SEXP precision, SEXP device) {
+// The device and the precision that the `values` of the gpu_vectors in `args` must share.
+void settle_place(Value& place, SEXP args, const std::vector<std::shared_ptr<Value>>& values,
+                  SEXP precision, SEXP device) {
   bool has_precision = precision != R_NilValue;
   if (has_precision) place.precision = strictgpu::precision_named(CHAR(STRING_ELT(precision, 0)));
   if (device != R_NilValue) place.device = &strictgpu::device_with_id(CHAR(STRING_ELT(device, 0)));
   for (R_xlen_t i = 0; i < Rf_xlength(args); ++i) {
-    if (!glue::is_gpu_vector(VECTOR_ELT(args, i))) continue;
-    const auto value = glue::value_of(VECTOR_ELT(args, i));
+    const auto& value = values[static_cast<std::size_t>(i)];
+    if (value == nullptr) continue;
     if (place.device == nullptr) place.device = value->device;
     if (!std::exchange(has_precision, true)) place.precision = value->precision;
     glue::check_place(*value, place, argument_name(args, i));
@@ -125,13 +121,25 @@ void settle_place(Value& place, SEXP args, SEXP precision, SEXP device) {
 Rcpp::RObject result_shape(SEXP args, std::size_t length) {
   Rcpp::RObject found;
   for (R_xlen_t i = 0; i < Rf_xlength(args); ++i) {
-    if (size_of_argument(VECTOR_ELT(args, i)) != length) continue;
+    if (glue::vector_length(VECTOR_ELT(args, i)) != length) continue;
     const Rcpp::RObject shape = glue::shape_of(VECTOR_ELT(args, i));
     if (shape.isNULL()) continue;
     if (Rcpp::List(shape).containsElementNamed("dim")) return shape;
     if (found.isNULL()) found = shape;
   }
   return found;
+}
+
+// The arguments whose other attributes a numeric result takes, as in R: the first has the last
+// word. Those of another class are left, since the class is.
+std::vector<SEXP> attribute_models(SEXP args, const Value& result) {
+  std::vector<SEXP> models;
+  for (R_xlen_t i = Rf_xlength(args); result.type != Type::logical && i-- > 0;) {
+    SEXP x = VECTOR_ELT(args, i);
+    const bool plain = Rf_isObject(x) == FALSE || Rf_inherits(x, "gpu_vector") == TRUE;
+    if (plain && glue::vector_length(x) == result.length) models.push_back(x);
+  }
+  return models;
 }
 
 // The package's environment of that name, which is preserved until it is replaced.
@@ -232,7 +240,7 @@ SEXP cpp_apply(SEXP operation, SEXP args, SEXP n, std::string precision, std::st
       }
     }
     for (R_xlen_t i = 0; like_stats && n == R_NilValue && i < Rf_xlength(args); ++i) {
-      if (size_of_argument(VECTOR_ELT(args, i)) != length) continue;
+      if (glue::vector_length(VECTOR_ELT(args, i)) != length) continue;
       SHALLOW_DUPLICATE_ATTRIB(result, VECTOR_ELT(args, i));
       break;
     }
@@ -248,26 +256,32 @@ SEXP cpp_defer(SEXP operation, SEXP args, SEXP n, SEXP precision, SEXP device, S
   return glue::with_services([&](strictgpu::vector::Services& services) {
     const HeldOperation& held = operation_of(operation, Rf_xlength(args));
     const int* is_set = sets == R_NilValue ? nullptr : LOGICAL(sets);
+    std::vector<std::shared_ptr<Value>> values;
+    for (R_xlen_t i = 0; i < Rf_xlength(args); ++i) {
+      values.push_back(glue::device_value(VECTOR_ELT(args, i)));
+    }
     Value shape;
-    settle_place(shape, args, precision, device);
+    settle_place(shape, args, values, precision, device);
     shape.length = common_length(args, n, is_set);
     glue::check_length(shape.length);
     shape.operation = held.operation;
     for (R_xlen_t i = 0; i < Rf_xlength(args); ++i) {
       SEXP x = VECTOR_ELT(args, i);
       const bool set = is_set != nullptr && is_set[i] != 0;
-      if (!glue::is_gpu_vector(x) && Rf_xlength(x) == 1 && !set) {
+      auto value = values[static_cast<std::size_t>(i)];
+      if (value == nullptr && Rf_xlength(x) == 1 && !set) {
+        glue::borrow(x, "x");  // where reading it is an error, that comes here, as an exception
         shape.inputs.push_back(
             {held.type_at(shape.inputs.size(), x), Role::scalar, Rf_asReal(x), nullptr});
         continue;
       }
-      const auto value = glue::is_gpu_vector(x)
-                             ? glue::value_of(x)
-                             : glue::uploaded(x, *shape.device, shape.precision, services.poll);
+      if (value == nullptr)
+        value = glue::uploaded(x, *shape.device, shape.precision, services.poll);
       shape.inputs.push_back(
           {value->type, set ? Role::set : Role::vector, 0, value, value->array.get()});
     }
     const Rcpp::RObject attributes = result_shape(args, shape.length);
-    return glue::new_gpu_vector(defer(std::move(shape), services), attributes);
+    const auto result = defer(std::move(shape), services);
+    return glue::new_gpu_vector(result, attributes, attribute_models(args, *result));
   });
 }

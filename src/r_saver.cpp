@@ -2,9 +2,8 @@
 // one. So an object that must be saved holds a "saver": an empty raw vector that keeps something
 // alive, and is saved as what a function of ours makes of it. It is read back as that plain value.
 #define R_NO_REMAP
-#include "r_saver.h"
-
 #include <R_ext/Rdynload.h>
+#include <Rinternals.h>
 
 // This header needs the two above.
 #include <R_ext/Altrep.h>
@@ -13,23 +12,17 @@ namespace {
 
 R_altrep_class_t saver_class;
 
-SEXP saved_state(SEXP saver) {
+SEXP call_package(SEXP function, SEXP argument) {
   SEXP name = PROTECT(Rf_mkString("strictgpu"));
-  SEXP call = PROTECT(Rf_lang2(R_altrep_data2(saver), R_altrep_data1(saver)));
-  SEXP state = Rf_eval(call, R_FindNamespace(name));
+  SEXP call = PROTECT(Rf_lang2(function, argument));
+  SEXP result = Rf_eval(call, R_FindNamespace(name));
   UNPROTECT(2);
-  return state;
+  return result;
 }
 
+SEXP saved_state(SEXP saver) { return call_package(R_altrep_data2(saver), R_altrep_data1(saver)); }
+
 }  // namespace
-
-namespace strictgpu::glue {
-
-SEXP new_saver(SEXP live, SEXP function) { return R_new_altrep(saver_class, live, function); }
-
-bool is_saver(SEXP x) { return R_altrep_inherits(x, saver_class) == TRUE; }
-
-}  // namespace strictgpu::glue
 
 // [[Rcpp::init]]
 void register_saver(DllInfo* dll) {
@@ -43,16 +36,17 @@ void register_saver(DllInfo* dll) {
     return R_new_altrep(saver_class, R_altrep_data1(saver), R_altrep_data2(saver));
   });
   R_set_altrep_Serialized_state_method(saver_class, saved_state);
-  R_set_altrep_UnserializeEX_method(saver_class,
-                                    [](SEXP, SEXP state, SEXP, int, int) { return state; });
+  R_set_altrep_UnserializeEX_method(saver_class, [](SEXP, SEXP state, SEXP, int, int) {
+    return call_package(Rf_install("read_saver"), state);
+  });
 }
 
 // `save` is the name of a function in the package.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_saver(SEXP live, SEXP save) { return strictgpu::glue::new_saver(live, save); }
+SEXP cpp_saver(SEXP live, SEXP save) { return R_new_altrep(saver_class, live, save); }
 
 // What `saver` keeps alive, or NULL if it has been saved and read back.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_saver_live(SEXP saver) {
-  return strictgpu::glue::is_saver(saver) ? R_altrep_data1(saver) : R_NilValue;
+  return R_altrep_inherits(saver, saver_class) == TRUE ? R_altrep_data1(saver) : R_NilValue;
 }

@@ -1,13 +1,12 @@
-// gpu_vectors. One is an external pointer to a share of a Value. Its tag holds its names and
-// dimensions, and it protects its own saver, which turns into the saved values in a file.
+// What is done with gpu_vectors: moving, indexing and reducing them. r_altrep.cpp has what one is.
 #include "r_vector.h"
 
 #include <cmath>
 #include <limits>
+#include <map>
 #include <utility>
 
 #include "core/registry.h"
-#include "r_saver.h"
 #include "vector/reduce.h"
 
 using strictgpu::Error;
@@ -22,25 +21,28 @@ namespace glue = strictgpu::glue;
 
 namespace {
 
-// Empty once the vector is freed.
-using Share = std::shared_ptr<Value>;
+// Copies to R that were not asked for.
+struct Copies {
+  double count = 0, bytes = 0;
+};
 
-void finalize(SEXP x) {
-  delete static_cast<Share*>(R_ExternalPtrAddr(x));
-  R_ClearExternalPtr(x);
-}
+std::map<const strictgpu::Device*, Copies> copies;
 
-void attach(SEXP x, Share value) {
-  static SEXP save = Rf_install("save_vector");
-  R_SetExternalPtrProtected(x, glue::new_saver(x, save));
-  R_RegisterCFinalizerEx(x, finalize, FALSE);
-  R_SetExternalPtrAddr(x, new Share(std::move(value)));
-}
-
-// Null for a vector that was read from a file and has not been used.
-Share* share_of(SEXP x) {
-  if (!glue::is_gpu_vector(x)) throw Error(ErrorKind::argument, "This is no valid gpu_vector.");
-  return static_cast<Share*>(R_ExternalPtrAddr(x));
+// R does not look at the implicit class of an object, so methods for matrices and numbers would be
+// passed over unless it were spelled out.
+SEXP class_of(Type type, int dimensions) {
+  static std::map<std::pair<Type, int>, SEXP> made;
+  SEXP& classes = made[{type, std::min(dimensions, 3)}];
+  if (classes != nullptr) return classes;
+  std::vector<std::string> names{"gpu_vector"};
+  if (dimensions == 2) names.emplace_back("matrix");
+  if (dimensions > 0) names.emplace_back("array");
+  if (type == Type::integer) names.emplace_back("integer");
+  names.emplace_back(type == Type::logical ? "logical" : "numeric");
+  classes = Rcpp::wrap(names);
+  R_PreserveObject(classes);
+  MARK_NOT_MUTABLE(classes);
+  return classes;
 }
 
 double sum_of(const Totals& totals, double& error) {
@@ -58,26 +60,36 @@ double sum_of(const Totals& totals, double& error) {
 
 namespace strictgpu::glue {
 
-std::shared_ptr<Value> value_of(SEXP x) {
-  if (share_of(x) == nullptr) {
-    attach(x, value_of(call_package("restore_vector", R_ExternalPtrProtected(x))));
+SEXP new_gpu_vector(std::shared_ptr<Value> value, SEXP shape, const std::vector<SEXP>& models) {
+  const Type type = value->type;
+  const Rcpp::Shield<SEXP> x(new_device_vector(std::move(value)));
+  for (SEXP model : models) Rf_copyMostAttrib(model, x);
+  SEXP names = Rf_getAttrib(shape, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(shape); ++i) {
+    Rf_setAttrib(x, Rf_installChar(STRING_ELT(names, i)), VECTOR_ELT(shape, i));
   }
-  const Share& value = *share_of(x);
-  if (value == nullptr) {
-    throw Error(ErrorKind::state, "This gpu_vector was freed by gpu_free(). Make it again.");
-  }
-  return value;
-}
-
-SEXP new_gpu_vector(std::shared_ptr<Value> value, SEXP shape) {
-  const Rcpp::Shield<SEXP> x(R_MakeExternalPtr(nullptr, shape, R_NilValue));
-  Rf_setAttrib(x, R_ClassSymbol, Rcpp::Shield<SEXP>(Rf_mkString("gpu_vector")));
-  attach(x, std::move(value));
+  Rf_setAttrib(x, R_ClassSymbol, class_of(type, Rf_length(Rf_getAttrib(x, R_DimSymbol))));
   return x;
 }
 
+Rcpp::RObject downloaded(Value& value, std::size_t first, std::size_t count, bool asked) {
+  // One number is what a reduction brings back too.
+  const bool counts = !asked && count > 1;
+  if (counts) call_package("announce_copy", static_cast<double>(count), value.device->info.id);
+  return with_services([&](auto& services) {
+    const Array& array = force(value, services);
+    Rcpp::RObject result = new_result(value.type, count);
+    if (count > 0) download(array, first, borrow(result, "x"), services.poll);
+    if (counts) {
+      copies[value.device].count += 1;
+      copies[value.device].bytes += static_cast<double>(count * size_of(array.type));
+    }
+    return result;
+  });
+}
+
 SEXP shape_of(SEXP x) {
-  if (is_gpu_vector(x)) return R_ExternalPtrTag(x);
+  if (TYPEOF(x) == EXTPTRSXP) return R_ExternalPtrTag(x);  // format 1
   SEXP dim = Rf_getAttrib(x, R_DimSymbol);
   if (dim != R_NilValue) {
     return Rcpp::List::create(Rcpp::Named("dim") = dim,
@@ -143,14 +155,18 @@ SEXP cpp_vector_upload(SEXP x, std::string precision, std::string device) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_vector_download(SEXP x, double first, double count) {
-  return glue::with_services([&](auto& services) {
-    const auto value = glue::value_of(x);
-    const strictgpu::Array& array = force(*value, services);
-    Rcpp::RObject result = glue::new_result(value->type, static_cast<std::size_t>(count));
-    if (count > 0) {
-      download(array, static_cast<std::size_t>(first), glue::borrow(result, "x"), services.poll);
-    }
-    return result;
+  return guarded([&] {
+    return glue::downloaded(*glue::value_of(x), glue::length_of(first), glue::length_of(count),
+                            true);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_copies(const std::string& device) {
+  return guarded([&] {
+    const Copies& made = copies[&strictgpu::device_with_id(device)];
+    return Rcpp::List::create(Rcpp::Named("copies") = made.count,
+                              Rcpp::Named("copied") = made.bytes);
   });
 }
 
@@ -165,7 +181,7 @@ SEXP cpp_vector_force(SEXP x) {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_vector_length(SEXP x) {
   return guarded([&] {
-    const std::size_t length = glue::value_of(x)->length;
+    const std::size_t length = glue::vector_length(x);
     return length <= std::numeric_limits<int>::max() ? Rf_ScalarInteger(static_cast<int>(length))
                                                      : Rf_ScalarReal(static_cast<double>(length));
   });
@@ -185,31 +201,10 @@ Rcpp::List cpp_vector_info(SEXP x) {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_vector_shape(SEXP x) { return glue::shape_of(x); }
 
-// Another handle to the same values.
+// Another vector with the same values, and the attributes in the list `shape`.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_reshape(SEXP x, SEXP shape) {
   return guarded([&] { return glue::new_gpu_vector(glue::value_of(x), shape); });
-}
-
-// [[Rcpp::export(rng = false)]]
-bool cpp_vector_is_freed(SEXP x) {
-  return guarded([&] { return share_of(x) != nullptr && *share_of(x) == nullptr; });
-}
-
-// Returns whether something else still holds an array of theirs.
-// [[Rcpp::export(rng = false)]]
-bool cpp_vector_free(Rcpp::List vectors) {
-  return guarded([&] {
-    std::vector<std::weak_ptr<Value>> released;
-    for (SEXP x : vectors) {
-      if (share_of(x) == nullptr) attach(x, nullptr);
-      released.emplace_back(std::exchange(*share_of(x), nullptr));
-    }
-    return std::any_of(released.begin(), released.end(), [](const auto& weak) {
-      const Share value = weak.lock();
-      return value != nullptr && value->array != nullptr;
-    });
-  });
 }
 
 // [[Rcpp::export(rng = false)]]

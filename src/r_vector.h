@@ -3,21 +3,22 @@
 
 #include <memory>
 
+#include "r_altrep.h"
 #include "r_objects.h"
 #include "vector/run.h"
 
 namespace strictgpu::glue {
 
-inline bool is_gpu_vector(SEXP x) { return TYPEOF(x) == EXTPTRSXP && Rf_inherits(x, "gpu_vector"); }
+// `shape` is NULL, or a list of attributes. It also gets those of `models` that are no names or
+// dimensions.
+SEXP new_gpu_vector(std::shared_ptr<vector::Value> value, SEXP shape,
+                    const std::vector<SEXP>& models = {});
 
-// The one accessor of a gpu_vector. It restores one that was read from a file, and throws for one
-// that was freed.
-std::shared_ptr<vector::Value> value_of(SEXP x);
+// Elements of `value` as a plain vector. Unless the user has `asked` for them, the copy is counted,
+// and the option strictgpu.copies applies.
+Rcpp::RObject downloaded(vector::Value& value, std::size_t first, std::size_t count, bool asked);
 
-// `shape` is NULL, or a list of the attributes names, dim and dimnames.
-SEXP new_gpu_vector(std::shared_ptr<vector::Value> value, SEXP shape);
-
-// That list, for an R vector or a gpu_vector.
+// The names, or dim and dimnames, of an R vector or a gpu_vector, as such a list.
 SEXP shape_of(SEXP x);
 
 std::shared_ptr<vector::Value> uploaded(SEXP x, Device& device, Precision precision,

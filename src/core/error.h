@@ -5,6 +5,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace strictgpu {
 
@@ -26,6 +27,9 @@ enum class ErrorKind : std::uint8_t {
 };
 
 const char* name_of(ErrorKind kind);
+
+// The name of every kind.
+const std::vector<const char*>& error_kinds();
 
 class Error : public std::runtime_error {
  public:

@@ -112,6 +112,11 @@ expression::Function Fusion::function() const {
   return function;
 }
 
+bool Fusion::has_sets() const {
+  return std::any_of(inputs.begin(), inputs.end(),
+                     [](const Input& input) { return input.role == Role::set; });
+}
+
 bool Fusion::is_too_long() const {
   // Arguments of 8 bytes: the embedded profile promises 256 bytes, and the full one 1,024.
   const std::size_t most_inputs = root_.device->info.profile == "full" ? 64 : 24;

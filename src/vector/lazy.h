@@ -77,6 +77,8 @@ class Fusion {
   expression::Function function() const;
   // Whether one more step should not be added: compile times, and kernels' arguments, are limited.
   bool is_too_long() const;
+  // Then it has a value for each parameter set, and can only be reduced.
+  bool has_sets() const;
 
   // Equal for fusions with equal functions. Scalars' values are no part of it.
   std::string key;

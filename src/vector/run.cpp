@@ -116,6 +116,7 @@ std::shared_ptr<Value> defer(Value shape, Services& services) {
     std::size_t longest_key = 0;
     for (const Input& input : value->inputs) {
       if (input.role != Role::vector || input.value->array != nullptr) continue;
+      if (Fusion(*input.value).has_sets()) continue;
       const std::size_t key = Fusion(*input.value).key.size();
       if (key <= longest_key) continue;
       longest = input.value.get();

@@ -14,7 +14,9 @@ public_interface <- function() {
     exports = sapply(exports, signature, simplify = FALSE),
     options = found("^strictgpu[.][a-z_]+$"),
     variables = found("^STRICTGPU_[A-Z_]+$"),
-    conditions = union(found("^strictgpu_(error|warning)_[a-z_]+$"), native_classes(space))
+    conditions = union(
+      found("^strictgpu_(error|warning)_[a-z_]+$"), paste0("strictgpu_error_", cpp_error_kinds())
+    )
   )
 }
 
@@ -32,12 +34,4 @@ words_in <- function(code) {
     if (!is.null(kind)) paste0("strictgpu_", kind, "_", code[[2L]]),
     unlist(lapply(Filter(Negate(rlang::is_missing), as.list(code)), words_in))
   )
-}
-
-# These kinds are raised by C++ alone, whose table of names is in the shared library.
-native_classes <- function(space) {
-  file <- getNamespaceInfo(space, "DLLs")[[1L]][["path"]]
-  bytes <- readBin(file, "raw", file.size(file))
-  has <- function(kind) length(grepRaw(c(charToRaw(kind), as.raw(0L)), bytes, fixed = TRUE)) > 0L
-  paste0("strictgpu_error_", Filter(has, c("memory", "kernel", "lost", "fork")))
 }
