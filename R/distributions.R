@@ -4,8 +4,41 @@ distribution_function <- function(name) {
   distribution <- find_distribution(name)
   formals <- c(distribution$formals, alist(precision = "double", device = NULL))
   if (distribution$kind == "r") formals$resident <- FALSE
-  body <- as.call(c(quote(`{`), argument_checks(distribution), dispatch(distribution)))
+  short <- shared_abbreviations(names(distribution$formals), names(formals))
+  formals[names(short)] <- list(NULL)
+  expand <- lapply(names(short), function(x) {
+    bquote(if (!missing(.(as.name(x)))) {
+      return(eval.parent(spelled_out(sys.call(), parent.frame(), .(name), .(x), .(short[[x]]))))
+    })
+  })
+  body <- as.call(c(quote(`{`), expand, argument_checks(distribution), dispatch(distribution)))
   structure(as.function(c(formals, body), envir = the_namespace()), stats_name = name)
+}
+
+# Abbreviations that stats takes, and that one of our arguments would make ambiguous, such as `p`
+# for `prob` beside `precision`. R refuses such a call before it begins, so each is an argument.
+# For each, the result has stats' name and then ours.
+shared_abbreviations <- function(theirs, all) {
+  found <- list()
+  for (ours in setdiff(all, theirs)) {
+    for (short in setdiff(substring(ours, 1L, seq_len(nchar(ours))), all)) {
+      if (sum(startsWith(theirs, short)) == 1L) found[[short]] <- all[startsWith(all, short)]
+    }
+  }
+  found
+}
+
+# `call` of the function for `name`, with the argument `short` under the first of the names `full`
+# that it does not use already.
+spelled_out <- function(call, frame, name, short, full) {
+  call <- match.call(function(...) NULL, call, envir = frame)
+  free <- setdiff(full, names(call))
+  if (!short %in% names(call) || length(free) == 0L) {
+    abort_gpu("argument", sprintf("`gpu_%s()` was given too many arguments.", name))
+  }
+  names(call)[names(call) == short] <- free[[1L]]
+  call[[1L]] <- call("::", quote(strictgpu), as.name(paste0("gpu_", name)))
+  call
 }
 
 argument_checks <- function(distribution) {

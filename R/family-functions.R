@@ -94,6 +94,7 @@ gpu_rlnorm <- distribution_function("rlnorm")
 #' @inheritParams gpu_distributions
 #' @param shape Shapes.
 #' @param rate,scale Rates, or their reciprocals. Give one of the two.
+#' @param r Short for `rate`, as in stats.
 #' @inherit gpu_distributions return
 #' @examples
 #' gpu_pgamma(1:3, shape = 2, rate = 0.5)
@@ -115,6 +116,7 @@ gpu_rgamma <- distribution_function("rgamma")
 #'
 #' @inheritParams gpu_distributions
 #' @param df Degrees of freedom, which need not be whole.
+#' @param d Short for `df`, as in stats.
 #' @inherit gpu_distributions return
 #' @examples
 #' gpu_pchisq(3.84, df = 1, lower.tail = FALSE)
@@ -157,6 +159,7 @@ gpu_rbeta <- distribution_function("rbeta")
 #'
 #' @inheritParams gpu_distributions
 #' @param df Degrees of freedom, which need not be whole or finite.
+#' @param d Short for `df`, as in stats.
 #' @inherit gpu_distributions return
 #' @examples
 #' gpu_pt(2, df = c(1, 5, Inf))
@@ -199,6 +202,7 @@ gpu_rf <- distribution_function("rf")
 #'
 #' @inheritParams gpu_distributions
 #' @param rate Rates.
+#' @param r Short for `rate`, as in stats.
 #' @inherit gpu_distributions return
 #' @examples
 #' gpu_qexp(c(0.5, 0.99), rate = 2)
@@ -306,6 +310,7 @@ gpu_runif <- distribution_function("runif")
 #' @inheritParams gpu_distributions
 #' @param size Numbers of trials.
 #' @param prob Probabilities of success in one trial.
+#' @param p,pr Short for `prob`, as in stats; but the quantile function's `p` is its probabilities.
 #' @inherit gpu_distributions return
 #' @examples
 #' gpu_dbinom(0:3, size = 3, prob = 0.25)
@@ -349,6 +354,7 @@ gpu_rpois <- distribution_function("rpois")
 #' @inheritParams gpu_distributions
 #' @param size Numbers of successes awaited, which need not be whole.
 #' @param prob,mu Probabilities of success in one trial, or means. Give one of the two.
+#' @param p,pr Short for `prob`, as in stats; but the quantile function's `p` is its probabilities.
 #' @inherit gpu_distributions return
 #' @examples
 #' gpu_dnbinom(0:3, size = 2, mu = 4)
@@ -370,6 +376,7 @@ gpu_rnbinom <- distribution_function("rnbinom")
 #'
 #' @inheritParams gpu_distributions
 #' @param prob Probabilities of success in one trial.
+#' @param p,pr Short for `prob`, as in stats; but the quantile function's `p` is its probabilities.
 #' @inherit gpu_distributions return
 #' @examples
 #' gpu_pgeom(0:3, prob = 0.25)

@@ -76,7 +76,11 @@ summarise <- function(op, x, na.rm) {
 }
 
 as_truth <- function(x) {
-  if (cpp_vector_info(x)$type == "logical") x else lazily("as.logical", list(x = x))
+  type <- cpp_vector_info(x)$type
+  if (type == "double" && length(x) > 0L) {
+    warn_gpu("argument", "coercing argument of type 'double' to logical")
+  }
+  if (type == "logical") x else lazily("as.logical", list(x = x))
 }
 
 # A few values with the same extremes as `x`: none if it has none, and NA or NaN if that counts.

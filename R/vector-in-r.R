@@ -69,7 +69,39 @@ mtfrm.gpu_vector <- function(x) values_of(x)
 #' @method is.unsorted gpu_vector
 #' @export
 is.unsorted.gpu_vector <- function(x, ...) { # nolint: object_name_linter.
-  is.unsorted(values_of(x), FALSE, ...)
+  # R has dealt with `na.rm` by now, and only some versions pass it on.
+  is.unsorted(values_of(x), strictly = ...elt(...length()))
+}
+
+#' @export
+as.Date.gpu_vector <- conversion(as.Date)
+
+#' @export
+as.POSIXct.gpu_vector <- function(x, tz = "", ...) as.POSIXct(values_of(x), tz, ...)
+
+#' @export
+as.POSIXlt.gpu_vector <- function(x, tz = "", ...) as.POSIXlt(values_of(x), tz, ...)
+
+#' @rawNamespace S3method(graphics::barplot, gpu_vector, bars_of)
+bars_of <- function(height, ...) graphics::barplot(values_of(height), ...)
+
+#' @rawNamespace S3method(stats::diffinv, gpu_vector, diffinv_of)
+diffinv_of <- function(x, ...) stats::diffinv(values_of(x), ...)
+
+#' @rawNamespace S3method(stats::kernapply, gpu_vector, kernapply_to)
+kernapply_to <- function(x, ...) stats::kernapply(values_of(x), ...)
+
+# For testthat's expectations.
+#' @rawNamespace S3method(waldo::compare_proxy, gpu_vector, waldo_plain)
+waldo_plain <- function(x, path = "x") list(object = values_of(x), path = path)
+
+# Some functions, such as abline(), take any object for a fitted model.
+#' @export
+`$.gpu_vector` <- function(x, name) {
+  abort_gpu("argument", c(
+    "A gpu_vector has no parts for `$` to take.",
+    i = "If a function took it for a list, pass `as.vector()` of it."
+  ))
 }
 
 #' @export

@@ -91,12 +91,18 @@ attributes_of <- function(x) {
 
 # The R vector that `x` stands for, which may be any object. See cpp_vector_values() for `asked`.
 values_of <- function(x, asked = FALSE) {
-  if (!is_resident(x)) {
-    return(if (is_gpu_vector(x)) unclass(x) else x)
+  if (!is_gpu_vector(x)) {
+    return(x)
   }
-  values <- cpp_vector_values(x, asked)
-  attributes(values) <- attributes_of(x)
+  values <- if (is_resident(x)) cpp_vector_values(x, asked) else x
+  attributes(values) <- c(attributes_of(x), list(class = appended_classes(x)))
   values
+}
+
+# Those that others have put behind ours, as noquote() does.
+appended_classes <- function(x) {
+  behind <- oldClass(x)[-seq_len(inherits(x, "gpu_vector", which = TRUE))]
+  behind[!behind %in% c("matrix", "array", "integer", "numeric", "logical")]
 }
 
 # What R's own function `f` gives for the plain vectors.

@@ -7,7 +7,16 @@
 \alias{gpu_rbinom}
 \title{The binomial distribution}
 \usage{
-gpu_dbinom(x, size, prob, log = FALSE, precision = "double", device = NULL)
+gpu_dbinom(
+  x,
+  size,
+  prob,
+  log = FALSE,
+  precision = "double",
+  device = NULL,
+  p = NULL,
+  pr = NULL
+)
 
 gpu_pbinom(
   q,
@@ -16,7 +25,9 @@ gpu_pbinom(
   lower.tail = TRUE,
   log.p = FALSE,
   precision = "double",
-  device = NULL
+  device = NULL,
+  p = NULL,
+  pr = NULL
 )
 
 gpu_qbinom(
@@ -26,7 +37,8 @@ gpu_qbinom(
   lower.tail = TRUE,
   log.p = FALSE,
   precision = "double",
-  device = NULL
+  device = NULL,
+  pr = NULL
 )
 
 gpu_rbinom(
@@ -35,7 +47,9 @@ gpu_rbinom(
   prob,
   precision = "double",
   device = NULL,
-  resident = FALSE
+  resident = FALSE,
+  p = NULL,
+  pr = NULL
 )
 }
 \arguments{
@@ -52,9 +66,9 @@ gpu_rbinom(
 \item{device}{A device's id, such as \code{"cuda:0"}, a backend's name, or \code{NULL} for the default.
 See \code{\link[=gpu_device]{gpu_device()}}.}
 
-\item{lower.tail}{If \code{TRUE}, probabilities are P(X <= x); otherwise P(X > x).}
+\item{p, pr}{Short for \code{prob}, as in stats; but the quantile function's \code{p} is its probabilities.}
 
-\item{p}{Probabilities.}
+\item{lower.tail}{If \code{TRUE}, probabilities are P(X <= x); otherwise P(X > x).}
 
 \item{n}{The number of random numbers. If its length is not 1, its length is the number.}
 

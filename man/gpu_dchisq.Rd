@@ -7,7 +7,15 @@
 \alias{gpu_rchisq}
 \title{The chi-squared distribution}
 \usage{
-gpu_dchisq(x, df, ncp = 0, log = FALSE, precision = "double", device = NULL)
+gpu_dchisq(
+  x,
+  df,
+  ncp = 0,
+  log = FALSE,
+  precision = "double",
+  device = NULL,
+  d = NULL
+)
 
 gpu_pchisq(
   q,
@@ -16,7 +24,8 @@ gpu_pchisq(
   lower.tail = TRUE,
   log.p = FALSE,
   precision = "double",
-  device = NULL
+  device = NULL,
+  d = NULL
 )
 
 gpu_qchisq(
@@ -26,7 +35,8 @@ gpu_qchisq(
   lower.tail = TRUE,
   log.p = FALSE,
   precision = "double",
-  device = NULL
+  device = NULL,
+  d = NULL
 )
 
 gpu_rchisq(
@@ -35,7 +45,8 @@ gpu_rchisq(
   ncp = 0,
   precision = "double",
   device = NULL,
-  resident = FALSE
+  resident = FALSE,
+  d = NULL
 )
 }
 \arguments{
@@ -51,6 +62,8 @@ gpu_rchisq(
 
 \item{device}{A device's id, such as \code{"cuda:0"}, a backend's name, or \code{NULL} for the default.
 See \code{\link[=gpu_device]{gpu_device()}}.}
+
+\item{d}{Short for \code{df}, as in stats.}
 
 \item{lower.tail}{If \code{TRUE}, probabilities are P(X <= x); otherwise P(X > x).}
 

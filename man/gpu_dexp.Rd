@@ -27,7 +27,14 @@ gpu_qexp(
   device = NULL
 )
 
-gpu_rexp(n, rate = 1, precision = "double", device = NULL, resident = FALSE)
+gpu_rexp(
+  n,
+  rate = 1,
+  precision = "double",
+  device = NULL,
+  resident = FALSE,
+  r = NULL
+)
 }
 \arguments{
 \item{x, q}{Quantiles: a numeric vector or a \code{\link[=gpu_vector]{gpu_vector()}}, as every parameter may be.}
@@ -48,6 +55,8 @@ See \code{\link[=gpu_device]{gpu_device()}}.}
 \item{n}{The number of random numbers. If its length is not 1, its length is the number.}
 
 \item{resident}{Whether random numbers stay on the device, as a \code{\link[=gpu_vector]{gpu_vector()}}.}
+
+\item{r}{Short for \code{rate}, as in stats.}
 }
 \value{
 A numeric vector, or a \code{\link[=gpu_vector]{gpu_vector()}} if any argument is one. Random counts are integers

@@ -46,7 +46,8 @@ gpu_rgamma(
   scale = 1/rate,
   precision = "double",
   device = NULL,
-  resident = FALSE
+  resident = FALSE,
+  r = NULL
 )
 }
 \arguments{
@@ -70,6 +71,8 @@ See \code{\link[=gpu_device]{gpu_device()}}.}
 \item{n}{The number of random numbers. If its length is not 1, its length is the number.}
 
 \item{resident}{Whether random numbers stay on the device, as a \code{\link[=gpu_vector]{gpu_vector()}}.}
+
+\item{r}{Short for \code{rate}, as in stats.}
 }
 \value{
 A numeric vector, or a \code{\link[=gpu_vector]{gpu_vector()}} if any argument is one. Random counts are integers

@@ -7,7 +7,15 @@
 \alias{gpu_rgeom}
 \title{The geometric distribution}
 \usage{
-gpu_dgeom(x, prob, log = FALSE, precision = "double", device = NULL)
+gpu_dgeom(
+  x,
+  prob,
+  log = FALSE,
+  precision = "double",
+  device = NULL,
+  p = NULL,
+  pr = NULL
+)
 
 gpu_pgeom(
   q,
@@ -15,7 +23,9 @@ gpu_pgeom(
   lower.tail = TRUE,
   log.p = FALSE,
   precision = "double",
-  device = NULL
+  device = NULL,
+  p = NULL,
+  pr = NULL
 )
 
 gpu_qgeom(
@@ -24,10 +34,19 @@ gpu_qgeom(
   lower.tail = TRUE,
   log.p = FALSE,
   precision = "double",
-  device = NULL
+  device = NULL,
+  pr = NULL
 )
 
-gpu_rgeom(n, prob, precision = "double", device = NULL, resident = FALSE)
+gpu_rgeom(
+  n,
+  prob,
+  precision = "double",
+  device = NULL,
+  resident = FALSE,
+  p = NULL,
+  pr = NULL
+)
 }
 \arguments{
 \item{x, q}{Quantiles: a numeric vector or a \code{\link[=gpu_vector]{gpu_vector()}}, as every parameter may be.}
@@ -41,9 +60,9 @@ gpu_rgeom(n, prob, precision = "double", device = NULL, resident = FALSE)
 \item{device}{A device's id, such as \code{"cuda:0"}, a backend's name, or \code{NULL} for the default.
 See \code{\link[=gpu_device]{gpu_device()}}.}
 
-\item{lower.tail}{If \code{TRUE}, probabilities are P(X <= x); otherwise P(X > x).}
+\item{p, pr}{Short for \code{prob}, as in stats; but the quantile function's \code{p} is its probabilities.}
 
-\item{p}{Probabilities.}
+\item{lower.tail}{If \code{TRUE}, probabilities are P(X <= x); otherwise P(X > x).}
 
 \item{n}{The number of random numbers. If its length is not 1, its length is the number.}
 

@@ -14,7 +14,9 @@ gpu_dnbinom(
   mu,
   log = FALSE,
   precision = "double",
-  device = NULL
+  device = NULL,
+  p = NULL,
+  pr = NULL
 )
 
 gpu_pnbinom(
@@ -25,7 +27,9 @@ gpu_pnbinom(
   lower.tail = TRUE,
   log.p = FALSE,
   precision = "double",
-  device = NULL
+  device = NULL,
+  p = NULL,
+  pr = NULL
 )
 
 gpu_qnbinom(
@@ -36,7 +40,8 @@ gpu_qnbinom(
   lower.tail = TRUE,
   log.p = FALSE,
   precision = "double",
-  device = NULL
+  device = NULL,
+  pr = NULL
 )
 
 gpu_rnbinom(
@@ -46,7 +51,9 @@ gpu_rnbinom(
   mu,
   precision = "double",
   device = NULL,
-  resident = FALSE
+  resident = FALSE,
+  p = NULL,
+  pr = NULL
 )
 }
 \arguments{
@@ -63,9 +70,9 @@ gpu_rnbinom(
 \item{device}{A device's id, such as \code{"cuda:0"}, a backend's name, or \code{NULL} for the default.
 See \code{\link[=gpu_device]{gpu_device()}}.}
 
-\item{lower.tail}{If \code{TRUE}, probabilities are P(X <= x); otherwise P(X > x).}
+\item{p, pr}{Short for \code{prob}, as in stats; but the quantile function's \code{p} is its probabilities.}
 
-\item{p}{Probabilities.}
+\item{lower.tail}{If \code{TRUE}, probabilities are P(X <= x); otherwise P(X > x).}
 
 \item{n}{The number of random numbers. If its length is not 1, its length is the number.}
 

@@ -7,7 +7,7 @@
 \alias{gpu_rt}
 \title{Student's t distribution}
 \usage{
-gpu_dt(x, df, ncp, log = FALSE, precision = "double", device = NULL)
+gpu_dt(x, df, ncp, log = FALSE, precision = "double", device = NULL, d = NULL)
 
 gpu_pt(
   q,
@@ -16,7 +16,8 @@ gpu_pt(
   lower.tail = TRUE,
   log.p = FALSE,
   precision = "double",
-  device = NULL
+  device = NULL,
+  d = NULL
 )
 
 gpu_qt(
@@ -26,10 +27,19 @@ gpu_qt(
   lower.tail = TRUE,
   log.p = FALSE,
   precision = "double",
-  device = NULL
+  device = NULL,
+  d = NULL
 )
 
-gpu_rt(n, df, ncp, precision = "double", device = NULL, resident = FALSE)
+gpu_rt(
+  n,
+  df,
+  ncp,
+  precision = "double",
+  device = NULL,
+  resident = FALSE,
+  d = NULL
+)
 }
 \arguments{
 \item{x, q}{Quantiles: a numeric vector or a \code{\link[=gpu_vector]{gpu_vector()}}, as every parameter may be.}
@@ -44,6 +54,8 @@ gpu_rt(n, df, ncp, precision = "double", device = NULL, resident = FALSE)
 
 \item{device}{A device's id, such as \code{"cuda:0"}, a backend's name, or \code{NULL} for the default.
 See \code{\link[=gpu_device]{gpu_device()}}.}
+
+\item{d}{Short for \code{df}, as in stats.}
 
 \item{lower.tail}{If \code{TRUE}, probabilities are P(X <= x); otherwise P(X > x).}
 

@@ -25,7 +25,8 @@ everyday_variables <- function(put) {
 all_plain <- function(x) {
   if (is_gpu_vector(x)) {
     others <- utils::head(class(x), match("gpu_vector", class(x)) - 1L)
-    x <- structure(values_of(x), class = others)
+    x <- values_of(x)
+    oldClass(x) <- c(others, oldClass(x))
   }
   if (is.list(x) || is.atomic(x) && !is.null(x)) {
     kept <- lapply(attributes(x), all_plain)
@@ -58,6 +59,9 @@ everyday_differences <- function(calls, put, tolerance = 1e-9) {
     expected <- everyday_outcome(call, everyday_variables(identity))
     actual <- everyday_outcome(call, everyday_variables(put))
     failed <- vapply(list(expected, actual), function(x) identical(c(x$value), "failed"), NA)
+    if (failed[[1L]] && !endsWith(call, "# fails")) {
+      return(paste("It fails for plain vectors:", attr(expected$value, "message")))
+    }
     if (any(failed)) {
       return(if (!all(failed)) c(attr(actual$value, "message"), attr(expected$value, "message")))
     }

@@ -5,9 +5,46 @@ test_that("every function is exported with stats' formals, then ours", {
       formals(getExportedValue("stats", name)), alist(precision = "double", device = NULL),
       if (startsWith(name, "r")) list(resident = FALSE)
     )
-    expect_identical(as.list(formals(ours)), expected, info = name)
+    expect_identical(as.list(formals(ours))[seq_along(expected)], expected, info = name)
+    expect_true(all(names(formals(ours)) %in% c(names(expected), "d", "p", "pr", "r")), info = name)
     expect_identical(attr(ours, "stats_name"), name)
   }
+})
+
+test_that("every abbreviation that stats takes is matched", {
+  for (name in names(distributions)) {
+    ours <- getExportedValue("strictgpu", paste0("gpu_", name))
+    full <- names(formals(getExportedValue("stats", name)))
+    shorts <- unlist(lapply(full, function(x) substring(x, 1L, seq_len(nchar(x)))))
+    takes <- function(short, fn) {
+      call <- as.call(stats::setNames(list(quote(f), 1), c("", short)))
+      is.call(tryCatch(match.call(fn, call), error = function(e) NULL))
+    }
+    theirs <- Filter(function(short) takes(short, getExportedValue("stats", name)), shorts)
+    expect_identical(Filter(function(short) takes(short, ours), theirs), theirs, info = name)
+  }
+})
+
+test_that("an abbreviation that our arguments share means what it does in stats", {
+  local_gpu_device(last_device())
+  expect_equal(gpu_dbinom(1, 2, p = 0.3), 0.42)
+  expect_equal(gpu_dbinom(pr = 0.3, 1, 2, TRUE), log(0.42))
+  expect_equal(sapply(0:2, gpu_dbinom, size = 2, p = 0.5), c(0.25, 0.5, 0.25))
+  expect_equal(gpu_dt(0, d = 1), 1 / pi)
+  expect_identical(withr::with_seed(1, gpu_rexp(2, r = 4)), withr::with_seed(1, gpu_rexp(2, 4)))
+  evaluations <- 0
+  expect_equal(gpu_dbinom(evaluations <- evaluations + 1, 2, p = 0.3), 0.42)
+  expect_identical(evaluations, 1)
+  expect_equal(gpu_kernel(function(x) dbinom(x, 2, p = 0.3))(1), 0.42)
+  expect_equal(gpu_kernel(function(x) gpu_dbinom(x, 2, p = 0.3))(1), 0.42)
+
+  # Beside stats' full name it is ours.
+  expect_identical(gpu_dbinom(1, 2, prob = 0.3, p = "single"), gpu_dbinom(1, 2, 0.3, FALSE, "single"))
+  expect_true(is_gpu_vector(gpu_rexp(2, rate = 4, r = TRUE)))
+  expect_error(
+    gpu_dbinom(1, 2, 0.3, FALSE, "double", NULL, 1), "too many",
+    class = "strictgpu_error_argument"
+  )
 })
 
 test_that("every function hands its arguments on in the right order", {

@@ -92,7 +92,7 @@ test_that("several arguments, finite ranges and sums that overflow midway are as
   expect_identical(sum(gpu_vector(c(1e308, 1e308, -1e308))), 1e308)
   expect_identical(mean(gpu_vector(c(1e308, 1e308))), 1e308)
   expect_identical(sum(gpu_vector(c(1e308, 1e308))), Inf)
-  expect_error(mean(v, trim = 0.1), class = "strictgpu_error_unsupported")
+  expect_identical(mean(gpu_vector(c(1, 2, 6, 100)), trim = 0.25), 4)
   expect_error(sum(v, na.rm = NA), class = "strictgpu_error_argument")
 })
 
@@ -112,6 +112,29 @@ test_that("the variance and the log-sum-exp lose nothing to a large offset", {
     expect_same(gpu_logsumexp(put(c(Inf, NA))), NA_real_)
     expect_same(gpu_logsumexp(put(c(2, NA)), na.rm = TRUE), 2)
   }
+})
+
+test_that("the variance of a matrix is that of its columns, as in stats", {
+  m <- as.matrix(datasets::airquality[1:3])
+  v <- gpu_vector(m, device = last_device())
+  expect_identical(gpu_var(v), var(m))
+  expect_identical(gpu_var(v, na.rm = TRUE), var(m, na.rm = TRUE))
+  expect_equal(gpu_sd(v, na.rm = TRUE), sd(m, na.rm = TRUE))
+})
+
+test_that("lengths that do not recycle evenly get R's warning", {
+  local_gpu_device(last_device())
+  f <- function(x, y, b) (x + y) * b
+  x <- as.double(1:228)
+  y <- as.double(1:227)
+  expected <- suppressWarnings(f(x, y, 2))
+  k <- gpu_kernel(f)
+  expect_warning(expect_same(k(x, y, 2), expected), "not a multiple")
+  expect_warning(expect_same(k(gpu_vector(x), y, 2), expected), "not a multiple")
+  loglik <- function(y) gpu_loglik(f, gpu_vector(x), y, parameters = list(b = rep(2, 5L)))
+  expect_warning(expect_same(loglik(y), rep(sum(expected), 5L)), "not a multiple")
+  expect_silent(loglik(y[1:114]))
+  expect_silent(k(x, y[1:114], 2))
 })
 
 test_that("many parameter sets are summed in one launch", {

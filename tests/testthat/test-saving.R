@@ -54,11 +54,24 @@ test_that("a kernel is saved with what it reads and nothing else", {
 
 test_that("what cannot be restored says why, and never stops a save", {
   v <- gpu_vector(1, device = last_device())
-  expect_error(length(round_trip(v, version = 2)), "version 3", class = "strictgpu_error_state")
-  newer <- utils::modifyList(save_vector(v), list(format = saved_format + 1L))
+  newer <- utils::modifyList(save_vector(v), list(format = vector_format + 1L))
   expect_error(restore_vector(newer), "newer", class = "strictgpu_error_unsupported")
   gpu_free(v)
   expect_error(length(round_trip(v)), "freed", class = "strictgpu_error_state")
+})
+
+test_that("serialization version 2 saves the values, and no device", {
+  copy <- round_trip(gpu_vector(c(a = 1, b = 2), device = last_device()), version = 2)
+  expect_identical(values_of(copy + 1), c(a = 2, b = 3))
+})
+
+test_that("R reads a saved vector's values with no device, and the attributes that it had", {
+  v <- structure(gpu_vector(1:100 / 2, device = last_device()), unit = "m")
+  copy <- round_trip(v)
+  withr::local_options(strictgpu.device = "cuda:99")
+  expect_identical(values_of(copy), structure(1:100 / 2, unit = "m"))
+  expect_identical(sprintf("%.1f", round_trip(copy))[[3L]], "1.5")
+  expect_error(sum(copy), class = "strictgpu_error")
 })
 
 test_that("format 1 can still be read", {

@@ -49,7 +49,6 @@ test_that("bad input is a classed error", {
   }
   expect_error(gpu_vector(1, "half"), class = "strictgpu_error_argument")
   expect_error(gpu_free(1), class = "strictgpu_error_argument")
-  expect_error(length(structure(1, class = "gpu_vector")), class = "strictgpu_error_argument")
 })
 
 test_that("a freed vector cannot be used, but what was made from it can", {
