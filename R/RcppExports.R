@@ -5,8 +5,8 @@ cpp_is_resident <- function(x) {
     .Call(`_strictgpu_cpp_is_resident`, x)
 }
 
-cpp_vector_values <- function(x, asked) {
-    .Call(`_strictgpu_cpp_vector_values`, x, asked)
+cpp_vector_values <- function(x, asked, shape = NULL) {
+    .Call(`_strictgpu_cpp_vector_values`, x, asked, shape)
 }
 
 cpp_vector_is_freed <- function(x) {

@@ -14,7 +14,8 @@ new_operation <- function(name, parameters, tree, coerces = FALSE) {
 internal_operation <- function(name, fn) {
   if (is.null(operations[[name]])) {
     parameters <- names(formals(fn))
-    operations[[name]] <- new_operation(name, parameters, translate_function(fn, parameters, 1)$tree)
+    tree <- translate_function(fn, parameters, 1)$tree
+    operations[[name]] <- new_operation(name, parameters, tree)
   }
   operations[[name]]
 }

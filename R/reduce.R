@@ -111,8 +111,8 @@ mean.gpu_vector <- function(x, trim = 0, na.rm = FALSE, ...) {
 #' vector's length. Sums carry their rounding errors, in single precision too, and integers are
 #' summed exactly. The same call gives the same bits on every run on one device.
 #'
-#' The functions on this page make two passes, so they lose nothing to a large mean or maximum. Where
-#' squares would overflow or underflow, the data is scaled first.
+#' The functions on this page make two passes, so they lose nothing to a large mean or maximum.
+#' Where squares would overflow or underflow, the data is scaled first.
 #'
 #' @param x A `gpu_vector`.
 #' @param na.rm Whether to leave out `NA` and `NaN`.

@@ -36,12 +36,12 @@ resave_vector <- function(saved, values) {
   if (is.null(values)) {
     return(saved)
   }
-  now <- list(format = vector_format, values = values, type = typeof(values), length = length(values))
-  replace(saved, names(now), now)
+  now <- list(values = values, type = typeof(values), length = length(values))
+  replace(saved, c("format", names(now)), c(list(vector_format), now))
 }
 
-# Called from C++ as a vector is read. That must not fail, so a vector that cannot be understood gets
-# no `values`, and restore_vector() says why when it is used.
+# Called from C++ as a vector is read. That must not fail, so a vector that cannot be understood
+# gets no `values`, and restore_vector() says why when it is used.
 saved_parts <- function(saved) {
   if (!is.list(saved)) saved <- list()
   values <- saved[["values"]]
@@ -57,7 +57,8 @@ saved_parts <- function(saved) {
 # Called from C++ as a saver is read. An external pointer cannot be turned into a vector in place.
 read_saver <- function(saved) {
   if (is.list(saved) && !is.null(saved[["values"]])) {
-    rlang::inform(class = "strictgpu_message_format", .frequency = "once", .frequency_id = "format", c(
+    class <- "strictgpu_message_format"
+    rlang::inform(class = class, .frequency = "once", .frequency_id = class, c(
       "A gpu_vector that strictgpu 0.1.0 saved is not a vector to functions such as sprintf().",
       i = "Renew it with `v <- gpu_vector(v)`."
     ))

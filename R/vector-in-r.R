@@ -9,14 +9,21 @@ conversion <- function(convert) {
   function(x, ...) convert(values_of(x, is_asked(sys.parent())), ...)
 }
 
-#' @export
-as.double.gpu_vector <- conversion(as.double)
+# The same for one that drops attributes, which would cost it a second copy.
+bare_conversion <- function(convert) {
+  function(x, ...) {
+    convert(if (is_resident(x)) cpp_vector_values(x, is_asked(sys.parent())) else unclass(x))
+  }
+}
 
 #' @export
-as.integer.gpu_vector <- conversion(as.integer)
+as.double.gpu_vector <- bare_conversion(as.double)
 
 #' @export
-as.logical.gpu_vector <- conversion(as.logical)
+as.integer.gpu_vector <- bare_conversion(as.integer)
+
+#' @export
+as.logical.gpu_vector <- bare_conversion(as.logical)
 
 #' @export
 as.character.gpu_vector <- conversion(as.character)

@@ -139,7 +139,10 @@ c.gpu_vector <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: o
 
 # What `f`, which only moves elements about, gives for `x`.
 rearranged <- function(f, x, ...) {
-  if (is_resident(x)) take_positions(x, as_argument_error(f(positions_of(x), ...))) else in_r(f, x, ...)
+  if (!is_resident(x)) {
+    return(in_r(f, x, ...))
+  }
+  take_positions(x, as_argument_error(f(positions_of(x), ...)))
 }
 
 #' @export

@@ -64,13 +64,14 @@ announce_copy <- function(length, device) {
   signal <- if (policy == "warn") warn_gpu else abort_gpu
   signal("copy", device = device, length = length, c(
     sprintf("R needs a copy of a gpu_vector of %.0f values from %s.", length, device),
-    i = sprintf('Ask for it with as.vector(), or change the option strictgpu.copies = "%s".', policy)
+    i = sprintf('Ask for it with as.vector(), or change strictgpu.copies = "%s".', policy)
   ))
 }
 
 # Whether a conversion called from the frame numbered `caller` is one that the user asked for. It is
 # not if it is written in a package that knows nothing of this one, as sd() has as.double().
 is_asked <- function(caller) {
+  if (caller > 0L && identical(sys.function(caller), as.vector)) caller <- sys.parents()[[caller]]
   home <- topenv(sys.frame(caller))
   if (caller == 0L || !isNamespace(home) || uses_strictgpu(getNamespaceName(home))) {
     return(TRUE)

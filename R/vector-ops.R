@@ -64,9 +64,11 @@ check_conformable <- function(e1, e2) {
   check_recycling(c(length(e1), length(e2)))
 }
 
-check_recycling <- function(sizes,
-                            text = "longer object length is not a multiple of shorter object length") {
-  if (min(1, sizes) > 0L && any(max(1, sizes) %% sizes != 0L)) warn_gpu("argument", text)
+check_recycling <- function(sizes, text = NULL) {
+  if (min(1, sizes) > 0L && any(max(1, sizes) %% sizes != 0L)) {
+    usual <- "longer object length is not a multiple of shorter object length"
+    warn_gpu("argument", text %||% usual)
+  }
 }
 
 #' @export

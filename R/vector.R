@@ -94,15 +94,17 @@ values_of <- function(x, asked = FALSE) {
   if (!is_gpu_vector(x)) {
     return(x)
   }
-  values <- if (is_resident(x)) cpp_vector_values(x, asked) else x
-  attributes(values) <- c(attributes_of(x), list(class = appended_classes(x)))
-  values
+  if (is_resident(x)) {
+    return(cpp_vector_values(x, asked, c(attributes_of(x), appended_classes(x))))
+  }
+  `oldClass<-`(x, appended_classes(x)$class)
 }
 
-# Those that others have put behind ours, as noquote() does.
+# As a list of attributes, the classes that others have put behind ours, as noquote() does.
 appended_classes <- function(x) {
   behind <- oldClass(x)[-seq_len(inherits(x, "gpu_vector", which = TRUE))]
-  behind[!behind %in% c("matrix", "array", "integer", "numeric", "logical")]
+  behind <- behind[!behind %in% c("matrix", "array", "integer", "numeric", "logical")]
+  if (length(behind) > 0L) list(class = behind)
 }
 
 # What R's own function `f` gives for the plain vectors.

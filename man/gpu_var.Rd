@@ -30,8 +30,8 @@ A reduction runs in one kernel with the operations that feed it, and stores noth
 vector's length. Sums carry their rounding errors, in single precision too, and integers are
 summed exactly. The same call gives the same bits on every run on one device.
 
-The functions on this page make two passes, so they lose nothing to a large mean or maximum. Where
-squares would overflow or underflow, the data is scaled first.
+The functions on this page make two passes, so they lose nothing to a large mean or maximum.
+Where squares would overflow or underflow, the data is scaled first.
 }
 \examples{
 \dontshow{if (any(gpu_devices()$usable & gpu_devices()$fp64)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

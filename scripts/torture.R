@@ -9,6 +9,13 @@ options(strictgpu.device = "host", strictgpu.faults = "ignore")
 
 caught <- function(code) tryCatch(code, condition = conditionMessage)
 
+# For what R's own C code asks of a vector.
+tortured <- function(code) {
+  before <- gctorture(length(calls) > 0L)
+  on.exit(gctorture(before))
+  code
+}
+
 vector_work <- function() {
   v <- gpu_vector(matrix(c(1, NA, 3, 4), 2L, dimnames = list(c("a", "b"), NULL)))
   k <- gpu_kernel(function(x, by = 2) if (x > 1) x * by else -x)
@@ -18,7 +25,8 @@ vector_work <- function() {
   seen <- list(
     as.matrix(w), as.numeric(c(w[c(4L, 1L)], v)), sum(w), range(v, na.rm = TRUE), anyNA(v),
     as.numeric(saved[[2L]](saved[[1L]])), k(c(a = 1, b = 2)), gpu_source(k),
-    gpu_loglik(k, w, parameters = data.frame(by = c(1, 2))), caught(gpu_dnorm(1, sd = -1))
+    gpu_loglik(k, w, parameters = data.frame(by = c(1, 2))), caught(gpu_dnorm(1, sd = -1)),
+    tortured(c(0, w)), tortured(unclass(w))[1:4], as.numeric(tortured(`attr<-`(w, "a", 1)) * 2)
   )
   gpu_free(w)
   gpu_memory(trim = TRUE)
@@ -62,7 +70,10 @@ wrap <- function(name, torture) {
 plain <- work()
 entries <- ls(inner, pattern = "^cpp_")
 for (name in entries) wrap(name, TRUE)
-callbacks <- c("abort_native", "build_generated", "report_notes", "warn_of_status", "read_included")
+callbacks <- c(
+  "abort_native", "build_generated", "report_notes", "warn_of_status", "read_included",
+  "announce_copy"
+)
 for (name in callbacks) wrap(name, FALSE)
 stopifnot(identical(work(), plain))
 reached <- intersect(entries, names(calls))

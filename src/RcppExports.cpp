@@ -21,13 +21,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_vector_values
-SEXP cpp_vector_values(SEXP x, bool asked);
-RcppExport SEXP _strictgpu_cpp_vector_values(SEXP xSEXP, SEXP askedSEXP) {
+SEXP cpp_vector_values(SEXP x, bool asked, SEXP shape);
+RcppExport SEXP _strictgpu_cpp_vector_values(SEXP xSEXP, SEXP askedSEXP, SEXP shapeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< bool >::type asked(askedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_vector_values(x, asked));
+    Rcpp::traits::input_parameter< SEXP >::type shape(shapeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_values(x, asked, shape));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -668,7 +669,7 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_is_resident", (DL_FUNC) &_strictgpu_cpp_is_resident, 1},
-    {"_strictgpu_cpp_vector_values", (DL_FUNC) &_strictgpu_cpp_vector_values, 2},
+    {"_strictgpu_cpp_vector_values", (DL_FUNC) &_strictgpu_cpp_vector_values, 3},
     {"_strictgpu_cpp_vector_is_freed", (DL_FUNC) &_strictgpu_cpp_vector_is_freed, 1},
     {"_strictgpu_cpp_vector_free", (DL_FUNC) &_strictgpu_cpp_vector_free, 1},
     {"_strictgpu_cpp_list_file", (DL_FUNC) &_strictgpu_cpp_list_file, 1},

@@ -281,15 +281,20 @@ bool cpp_is_resident(SEXP x) {
   });
 }
 
-// A plain vector with the values of `x`, which is resident.
+// A plain vector with the values of `x`, which is resident, and the attributes in `shape`. R's own
+// `attributes<-` would copy it again. See downloaded() for `asked`.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_vector_values(SEXP x, bool asked) {
+SEXP cpp_vector_values(SEXP x, bool asked, SEXP shape = R_NilValue) {
   return glue::guarded([&]() -> SEXP {
+    Rcpp::RObject values;
     if (SEXP ours = ours_in(x); ours != nullptr && has_copy(ours)) {
-      return Rf_duplicate(copy_of(ours));
+      values = Rf_duplicate(copy_of(ours));
+    } else {
+      const auto value = glue::value_of(x);
+      values = glue::downloaded(*value, 0, value->length, asked);
     }
-    const auto value = glue::value_of(x);
-    return glue::downloaded(*value, 0, value->length, asked);
+    glue::set_attributes(values, shape);
+    return values;
   });
 }
 

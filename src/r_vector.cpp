@@ -60,14 +60,18 @@ double sum_of(const Totals& totals, double& error) {
 
 namespace strictgpu::glue {
 
+void set_attributes(SEXP x, SEXP shape) {
+  for (R_xlen_t i = 0; i < Rf_xlength(shape); ++i) {
+    SEXP name = Rf_installChar(STRING_ELT(Rf_getAttrib(shape, R_NamesSymbol), i));
+    Rf_setAttrib(x, name, VECTOR_ELT(shape, i));
+  }
+}
+
 SEXP new_gpu_vector(std::shared_ptr<Value> value, SEXP shape, const std::vector<SEXP>& models) {
   const Type type = value->type;
   const Rcpp::Shield<SEXP> x(new_device_vector(std::move(value)));
   for (SEXP model : models) Rf_copyMostAttrib(model, x);
-  SEXP names = Rf_getAttrib(shape, R_NamesSymbol);
-  for (R_xlen_t i = 0; i < Rf_xlength(shape); ++i) {
-    Rf_setAttrib(x, Rf_installChar(STRING_ELT(names, i)), VECTOR_ELT(shape, i));
-  }
+  set_attributes(x, shape);
   Rf_setAttrib(x, R_ClassSymbol, class_of(type, Rf_length(Rf_getAttrib(x, R_DimSymbol))));
   return x;
 }

@@ -9,8 +9,10 @@
 
 namespace strictgpu::glue {
 
-// `shape` is NULL, or a list of attributes. It also gets those of `models` that are no names or
-// dimensions.
+// `shape` is NULL, or a list of attributes.
+void set_attributes(SEXP x, SEXP shape);
+
+// Beside `shape`, it gets those attributes of `models` that are no names or dimensions.
 SEXP new_gpu_vector(std::shared_ptr<vector::Value> value, SEXP shape,
                     const std::vector<SEXP>& models = {});
 

@@ -39,7 +39,8 @@ test_that("an abbreviation that our arguments share means what it does in stats"
   expect_equal(gpu_kernel(function(x) gpu_dbinom(x, 2, p = 0.3))(1), 0.42)
 
   # Beside stats' full name it is ours.
-  expect_identical(gpu_dbinom(1, 2, prob = 0.3, p = "single"), gpu_dbinom(1, 2, 0.3, FALSE, "single"))
+  single <- gpu_dbinom(1, 2, 0.3, precision = "single")
+  expect_identical(gpu_dbinom(1, 2, prob = 0.3, p = "single"), single)
   expect_true(is_gpu_vector(gpu_rexp(2, rate = 4, r = TRUE)))
   expect_error(
     gpu_dbinom(1, 2, 0.3, FALSE, "double", NULL, 1), "too many",

@@ -33,7 +33,8 @@ test_that("no reduction overflows or underflows on its way", {
 test_that("standard deviations whose squares no float holds are right", {
   for (device in test_devices("single")) {
     sd_of <- function(x) gpu_sd(gpu_vector(c(-x, x), "single", device))
-    expect_equal(c(sd_of(2e19) / 2.8284271e19, sd_of(1e-25) / 1.4142136e-25), c(1, 1), tolerance = 1e-7)
+    expect_equal(sd_of(2e19) / 2.8284271e19, 1, tolerance = 1e-7)
+    expect_equal(sd_of(1e-25) / 1.4142136e-25, 1, tolerance = 1e-7)
   }
 })
 

@@ -6,7 +6,8 @@ releases <- list.dirs(test_path("fixtures", "releases"), recursive = FALSE)
 interface_losses <- function(pinned, today) {
   positional <- function(x) x[seq_len(match("...", x, length(x)))]
   holds <- function(old, new) {
-    !is.null(new) && all(old %in% new) && identical(positional(old), new[seq_along(positional(old))])
+    first <- positional(old)
+    !is.null(new) && all(old %in% new) && identical(first, new[seq_along(first)])
   }
   exports <- lapply(pinned$exports, as.character)
   lists <- c("options", "variables", "conditions")
@@ -24,7 +25,8 @@ test_that("no export, argument, option, variable or condition class of a release
   expect_gte(length(releases), 1L)
   today <- public_interface()
   for (release in releases) {
-    expect_identical(interface_losses(pinned_interface(release), today), character(), info = release)
+    losses <- interface_losses(pinned_interface(release), today)
+    expect_identical(losses, character(), info = release)
   }
 })
 

@@ -53,7 +53,7 @@ test_that("`[<-` follows R's rules, and leaves other names for the vector alone"
   expect_warning(v[1:3] <- c(1, 2), "not a multiple")
   expect_error(v[1] <- numeric(), class = "strictgpu_error_argument")
   expect_error(v[c(1, NA)] <- c(1, 2), class = "strictgpu_error_argument")
-  expect_error(v[1] <- "a", class = "strictgpu_error_argument")
+  expect_error(v[1] <- sum, class = "strictgpu_error_argument")
   expect_error(v[[1:2]] <- 1, class = "strictgpu_error_argument")
 })
 
@@ -94,6 +94,7 @@ test_that("c() does not take its options for values", {
 test_that("na.omit() drops missing values, and the rows of a matrix that have one", {
   skip_on_cran()
   local_gpu_device(last_device())
-  expect_same(na.omit(gpu_vector(c(a = 1, b = NA, c = NaN, d = 4))), c(a = 1, d = 4))
-  expect_same(na.omit(gpu_vector(matrix(c(1L, NA, 3:6), 3L))), matrix(c(1L, 3L, 4L, 6L), 2L))
+  for (x in list(c(a = 1, b = NA, c = NaN, d = 4), matrix(c(1L, NA, 3:6), 3L))) {
+    expect_same(na.omit(gpu_vector(x)), na.omit(x))
+  }
 })
