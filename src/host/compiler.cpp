@@ -1,5 +1,7 @@
 #include "host/compiler.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "core/error.h"
@@ -8,6 +10,10 @@
 
 namespace strictgpu::host {
 namespace {
+
+// Only x86 traps on integer division, so the compiler is asked for a test before each one. Beside
+// -fwrapv, the second check adds only the least integer over -1. The prelude has the handlers.
+constexpr const char* kChecks = "-fsanitize=integer-divide-by-zero,signed-integer-overflow";
 
 std::string macro_value(const std::string& macros, const std::string& name) {
   const std::string start = "#define " + name + " ";
@@ -95,16 +101,29 @@ Compiler::Compiler(std::vector<std::string> words, std::filesystem::path folder)
 #endif
 }
 
+std::vector<std::string> Compiler::flags_for(const Build& build) const {
+  std::vector<std::string> all = flags;
+  if (!build.trusted) all.emplace_back(kChecks);
+  all.insert(all.end(), build.options.begin(), build.options.end());
+  return all;
+}
+
 std::string Compiler::build(const std::string& text,
                             const std::vector<std::string>& options) const {
   const ScratchFile source(scratch, ".cpp");
+  const ScratchFile object(scratch, ".o");
   const ScratchFile library(scratch, ".dll");
   const ScratchFile log(scratch, ".log");
   source.write(text);
-  std::vector<std::string> words = command;
-  words.insert(words.end(), options.begin(), options.end());
-  words.insert(words.end(), {"-o", library.path.u8string(), source.path.u8string()});
-  if (run_process(words, log.path)) {
+  const auto run = [&](const ScratchFile& from, const ScratchFile& to, const std::string& without) {
+    std::vector<std::string> words = command;
+    std::remove_copy(options.begin(), options.end(), std::back_inserter(words), without);
+    if (&to == &object) words.emplace_back("-c");
+    words.insert(words.end(), {"-o", to.path.u8string(), from.path.u8string()});
+    return run_process(words, log.path);
+  };
+  // Told of the checks, the linker would want the sanitizers' library, which many systems lack.
+  if (run(source, object, "-shared") && run(object, library, kChecks)) {
     if (auto image = read_file(library.path)) return *std::move(image);
   }
   Error error(ErrorKind::build, name + " could not build the kernel.");

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "core/backend.h"
+
 namespace strictgpu::host {
 
 // A file in the scratch folder, removed with this object.
@@ -23,6 +25,9 @@ class ScratchFile {
 struct Compiler {
   // Runs `command` once, to learn whether it works and what this processor can do.
   Compiler(std::vector<std::string> words, std::filesystem::path folder);
+
+  // `flags`, the checks that a user's kernel gets, and the build's own options.
+  std::vector<std::string> flags_for(const Build& build) const;
 
   // The bytes of a shared library. Throws a build error that carries the log.
   std::string build(const std::string& text, const std::vector<std::string>& options) const;

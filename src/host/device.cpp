@@ -24,6 +24,7 @@ constexpr std::size_t kMaxGroup = 1024;
 struct Geometry {
   std::array<std::size_t, 3> global, local;
   std::size_t first, dimensions;
+  Division* division;
 };
 
 // Runs the work items [begin, end), counted with dimension 0 varying fastest.
@@ -115,8 +116,6 @@ class HostQueue : public Queue {
       return one.buffer != nullptr ? reinterpret_cast<std::uintptr_t>(data_of(*one.buffer))
                                    : one.bits;
     });
-    const Geometry geometry{range.global, group_for(range, 1), range.first.value_or(0),
-                            range.dimensions};
     const std::size_t items = range.global[0] * range.global[1] * range.global[2];
     // Each of our work items is a whole loop, and one of a user's is little work.
     const std::size_t least = compiled.trusted ? 1 : range.costly ? kCostlyGroup : 2048;
@@ -126,12 +125,16 @@ class HostQueue : public Queue {
     if (!compiled.trusted) trap.emplace();
     std::atomic<std::size_t> next{0};
     run_workers((items + share - 1) / share, [&](std::size_t, const std::atomic<bool>& stop) {
+      Division division;
+      const Geometry geometry{range.global, group_for(range, 1), range.first.value_or(0),
+                              range.dimensions, &division};
       for (std::size_t begin; !stop && (begin = next.fetch_add(share)) < items;) {
         const char* fault = FaultTrap::run([&] {
           compiled.entry(values.data(), &geometry, begin, std::min(begin + share, items));
         });
         if (fault != nullptr) {
-          throw device_.error(ErrorKind::kernel, std::string("the kernel ") + fault + ".");
+          const std::string deed = division.file != nullptr ? division.text() : fault;
+          throw device_.error(ErrorKind::kernel, "the kernel " + deed + ".");
         }
       }
     });
@@ -155,9 +158,7 @@ class HostDevice : public Device {
   std::unique_ptr<Queue> make_queue() override { return std::make_unique<HostQueue>(*this); }
 
   std::vector<std::string> flags(const Build& build) const override {
-    std::vector<std::string> flags = compiler_.flags;
-    flags.insert(flags.end(), build.options.begin(), build.options.end());
-    return flags;
+    return compiler_.flags_for(build);
   }
   std::string toolchain() const override {
     std::string all = compiler_.macros;

@@ -1,10 +1,11 @@
 #include "host/faults.h"
 
 #include <array>
+#include <cfenv>
 #include <csetjmp>
 #include <csignal>
 #include <cstddef>
-#include <cstdint>
+#include <filesystem>
 
 #ifdef _WIN32
 #include <windows.h>
@@ -14,48 +15,23 @@ namespace strictgpu::host {
 namespace {
 
 constexpr const char* kOutside = "read or wrote outside its buffers";
-constexpr const char* kUndefined = "did something undefined, such as dividing by a constant zero";
-
-#if defined(__x86_64__) && (defined(__linux__) || defined(__APPLE__) || defined(_WIN32))
-
-// The length of the DIV or IDIV instruction at `code`: prefixes, opcode, ModRM, SIB, displacement.
-std::size_t division_length(const std::uint8_t* code) {
-  std::size_t length = 0;
-  while (code[length] != 0xF6 && code[length] != 0xF7) ++length;
-  const unsigned mode = code[length + 1] >> 6U;
-  unsigned base = code[length + 1] & 7U;
-  length += 2;
-  if (mode == 3) return length;
-  if (base == 4) base = code[length++] & 7U;
-  return length + (mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0);
-}
-
-// Only x86 traps on division. This steps over the instruction, leaving 0 as its results.
-bool skip_division(void* context) {
-#if defined(_WIN32)
-  auto& machine = *static_cast<CONTEXT*>(context);
-  auto &counter = machine.Rip, &quotient = machine.Rax, &rest = machine.Rdx;
-#elif defined(__APPLE__)
-  auto& machine = static_cast<ucontext_t*>(context)->uc_mcontext->__ss;
-  auto &counter = machine.__rip, &quotient = machine.__rax, &rest = machine.__rdx;
-#else
-  auto& machine = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
-  auto &counter = machine[REG_RIP], &quotient = machine[REG_RAX], &rest = machine[REG_RDX];
-#endif
-  const auto* code = reinterpret_cast<const std::uint8_t*>(counter);
-  counter += static_cast<std::uint8_t>(division_length(code));
-  quotient = 0;
-  if (code[(code[0] & 0xF0U) == 0x40 ? 1 : 0] != 0xF6) rest = 0;  // a byte's remainder is in AH
-  return true;
-}
-
-#else
-
-bool skip_division(void*) { return false; }
-
-#endif
+constexpr const char* kUndefined = "did something that the language leaves undefined";
 
 }  // namespace
+
+std::string Division::text() const {
+  std::string where = "line " + std::to_string(line);
+  if (file == std::string("<strictgpu>")) {
+    where = "a function of strictgpu's";
+  } else if (file != std::string("<code>")) {
+    where += " of " + std::filesystem::u8path(file).filename().u8string();
+  }
+  where += ", where get_global_id(0) is " + std::to_string(item);
+  return by_zero ? "divided an integer by zero (with / or %) in " + where +
+                       ". Test the divisor before dividing"
+                 : "divided the least integer by -1 (with / or %) in " + where +
+                       ". The quotient overflows. R's NA reaches a kernel as the least int";
+}
 
 #ifdef _WIN32
 
@@ -72,14 +48,12 @@ thread_local Escape* escape = nullptr;
 
 LONG CALLBACK on_fault(EXCEPTION_POINTERS* exception) {
   const DWORD code = exception->ExceptionRecord->ExceptionCode;
-  const bool division = code == EXCEPTION_INT_DIVIDE_BY_ZERO || code == EXCEPTION_INT_OVERFLOW;
   const bool outside = code == EXCEPTION_ACCESS_VIOLATION;
-  const bool undefined = code == EXCEPTION_ILLEGAL_INSTRUCTION || code == EXCEPTION_BREAKPOINT;
-  if (!(division || outside || undefined) || escape == nullptr) return EXCEPTION_CONTINUE_SEARCH;
-  if (!division || !skip_division(exception->ContextRecord)) {
-    escape->fault = outside ? kOutside : kUndefined;
-    *exception->ContextRecord = escape->context;
-  }
+  const bool undefined = code == EXCEPTION_ILLEGAL_INSTRUCTION || code == EXCEPTION_BREAKPOINT ||
+                         code == EXCEPTION_INT_DIVIDE_BY_ZERO || code == EXCEPTION_INT_OVERFLOW;
+  if (!(outside || undefined) || escape == nullptr) return EXCEPTION_CONTINUE_SEARCH;
+  escape->fault = outside ? kOutside : kUndefined;
+  *exception->ContextRecord = escape->context;
   return EXCEPTION_CONTINUE_EXECUTION;
 }
 
@@ -108,7 +82,7 @@ constexpr std::array kSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
 std::array<struct sigaction, kSignals.size()> previous;
 thread_local sigjmp_buf* escape = nullptr;
 
-void on_fault(int signal, siginfo_t* info, void* context) {
+void on_fault(int signal) {
   if (escape == nullptr) {
     // Not ours. The instruction faults again, into the handler that was there before.
     for (std::size_t i = 0; i < kSignals.size(); ++i) {
@@ -116,8 +90,6 @@ void on_fault(int signal, siginfo_t* info, void* context) {
     }
     return;
   }
-  const bool division = info->si_code == FPE_INTDIV || info->si_code == FPE_INTOVF;
-  if (signal == SIGFPE && division && skip_division(context)) return;
   siglongjmp(*escape, signal);
 }
 
@@ -125,9 +97,9 @@ void on_fault(int signal, siginfo_t* info, void* context) {
 
 FaultTrap::FaultTrap() {
   struct sigaction action {};
-  action.sa_sigaction = on_fault;
+  action.sa_handler = on_fault;
   // SA_NODEFER leaves the signal mask alone, so the jump need not save it.
-  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
+  action.sa_flags = SA_NODEFER | SA_ONSTACK;
   for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &action, &previous[i]);
 }
 
@@ -136,6 +108,8 @@ FaultTrap::~FaultTrap() {
 }
 
 const char* FaultTrap::run(const std::function<void()>& kernel) {
+  std::fenv_t floating_point;
+  std::fegetenv(&floating_point);
   sigjmp_buf here;
   const char* fault = nullptr;
   switch (sigsetjmp(here, 0)) {
@@ -151,6 +125,8 @@ const char* FaultTrap::run(const std::function<void()>& kernel) {
       fault = kUndefined;
   }
   escape = nullptr;
+  // A jump out of a handler keeps whatever rounding and flushing were in force there.
+  if (fault != nullptr) std::fesetenv(&floating_point);
   return fault;
 }
 

@@ -24,14 +24,45 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 #define SG_EXPORT extern "C" __attribute__((visibility("default")))
 #endif
 
+// The layout of Division in src/host/faults.h.
+struct sg_division {
+  const char* file;
+  size_t line, item;
+  bool by_zero;
+};
+
 // The layout of Geometry in src/host/device.cpp.
 struct sg_range {
   size_t global[3], local[3];
   size_t first, dimensions;
+  volatile sg_division* division;
 };
 
 static thread_local sg_range sg_launch;
 static thread_local size_t sg_id[3];
+
+// The checks that GCC and Clang put into a user's kernel call these, in place of the sanitizers'
+// library. The first argument begins with the place of the operation, and the others are operands.
+struct sg_place {
+  const char* file;
+  unsigned line, column;
+};
+#define SG_HANDLER(check) \
+  extern "C" __attribute__((visibility("hidden"))) void __ubsan_handle_##check
+
+SG_HANDLER(divrem_overflow)(void* place, void*, void* divisor) {
+  sg_launch.division->file = ((sg_place*)place)->file;
+  sg_launch.division->line = ((sg_place*)place)->line;
+  sg_launch.division->item = sg_id[0];
+  sg_launch.division->by_zero = divisor == nullptr;
+  __builtin_trap();
+}
+
+// Some versions of Clang check these in spite of -fwrapv. Inlined, they leave nothing behind.
+SG_HANDLER(add_overflow)(void*, void*, void*) {}
+SG_HANDLER(sub_overflow)(void*, void*, void*) {}
+SG_HANDLER(mul_overflow)(void*, void*, void*) {}
+SG_HANDLER(negate_overflow)(void*, void*) {}
 
 template <typename To, typename From>
 SG_FN To sg_reinterpret(From from) {
