@@ -234,8 +234,6 @@ class ClDevice : public Device {
       flags.emplace_back("-cl-fp32-correctly-rounded-divide-sqrt");
     }
     if (build.trusted && info.cuts_loops()) flags.emplace_back("-DSG_LLVMPIPE");
-    // PoCL prints the count of a build's warnings on the console.
-    if (build.trusted && info.platform == "Portable Computing Language") flags.emplace_back("-w");
     if (!info.fma) flags.emplace_back("-DSG_NO_FMA");
     if (build.is_long && info.platform == "NVIDIA CUDA") {
       flags.emplace_back("-cl-nv-maxrregcount=64");
@@ -286,7 +284,10 @@ class ClDevice : public Device {
     auto program = std::make_unique<ClProgram>(*this, id);
     std::string options;
     for (const std::string& flag : flags(build)) options += (options.empty() ? "" : " ") + flag;
-    const Int built = api().clBuildProgram(id, 1, &id_, options.c_str(), nullptr, nullptr);
+    const Int built = [&] {
+      const QuietConsole quiet;
+      return api().clBuildProgram(id, 1, &id_, options.c_str(), nullptr, nullptr);
+    }();
     if (built == kBUILD_PROGRAM_FAILURE || built == kINVALID_BUILD_OPTIONS) {
       Error refusal = error(ErrorKind::build, "clBuildProgram returned " + status_name(built));
       refusal.call = "clBuildProgram";

@@ -1,6 +1,9 @@
 // Undoes what drivers do to the R process behind its back.
 #pragma once
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <array>
 #include <cfenv>
 #include <csignal>
@@ -35,6 +38,33 @@ class ProcessState {
                                        SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ, SIGSYS};
   std::array<struct sigaction, kSignals.size()> saved_{};
 #endif
+};
+
+// Discards what is written to standard error while it exists. Compilers built on Clang print the
+// count of their errors and warnings there, though the messages themselves go to the build's log.
+class QuietConsole {
+ public:
+  QuietConsole() : saved_(dup(STDERR_FILENO)) {
+    if (saved_ < 0) return;
+#ifdef _WIN32
+    const int nowhere = open("NUL", O_WRONLY);
+#else
+    const int nowhere = open("/dev/null", O_WRONLY);
+#endif
+    if (nowhere < 0) return;
+    dup2(nowhere, STDERR_FILENO);
+    close(nowhere);
+  }
+  QuietConsole(const QuietConsole&) = delete;
+  QuietConsole& operator=(const QuietConsole&) = delete;
+  ~QuietConsole() {
+    if (saved_ < 0) return;
+    dup2(saved_, STDERR_FILENO);
+    close(saved_);
+  }
+
+ private:
+  const int saved_;
 };
 
 }  // namespace strictgpu::opencl

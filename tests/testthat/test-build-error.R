@@ -45,3 +45,22 @@ test_that("an error in or after a build is reported against the user's call", {
   elsewhere <- c(sprintf("#line 1 \"%s\"", normalizePath(binary, "/")), "#line 1", typo)
   expect_identical(called(gpu_kernel(elsewhere, device = device)), quote(gpu_kernel))
 })
+
+test_that("no compiler writes to the console", {
+  skip_on_cran()
+  console <- withr::local_tempfile()
+  # A new name defeats the drivers' own caches.
+  bodies <- paste(c("*output = typo;", "*output == 1.0f;"), "int", basename(console), "= 0;")
+  build <- function(texts, devices) {
+    for (device in devices) {
+      for (text in texts) try(strictgpu::gpu_kernel(text, device = device), silent = TRUE)
+    }
+    message("ours")
+  }
+  environment(build) <- baseenv()
+  callr::r(
+    build, list(item_kernel("", bodies, "float"), test_devices()),
+    env = c(callr::rcmd_safe_env(), STRICTGPU_FAULTS = "ignore"), stdout = console, stderr = "2>&1"
+  )
+  expect_identical(readLines(console), "ours")
+})
