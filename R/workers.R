@@ -50,12 +50,31 @@ too_slow <- function(timeout) sprintf("nothing came in %g s", timeout)
 
 seconds_now <- function() proc.time()[["elapsed"]]
 
-# parallel exports no way to send a call without waiting for its answer.
+# Runs `code` while reads and writes of the node's socket give up after `timeout` seconds.
+with_socket_timeout <- function(node, timeout, code) {
+  before <- socketTimeout(node$con, ceiling(min(timeout, 1e6)))
+  on.exit(socketTimeout(node$con, before))
+  code
+}
+
+# Starts a call on a cluster of one worker, and does not wait for it. clusterCall() writes to every
+# node before it reads from the first, so the worker goes behind a node that cannot be read.
+post_call <- function(worker, fun, ...) {
+  pair <- worker[c(1L, 1L)]
+  pair[[1L]]$con <- file(nullfile(), "wb")
+  on.exit(close(pair[[1L]]$con))
+  # If it was the write to the worker that failed, so will the read of its answer.
+  try(parallel::clusterCall(pair, fun, ...), silent = TRUE)
+  NULL
+}
+
 ask_sockets <- function(crew, request, who) {
-  send <- utils::getFromNamespace("sendCall", "parallel")
   nodes <- unclass(crew$cluster)[who]
-  answers <- lapply(nodes, function(node) {
-    tryCatch(send(node, answer_request, list(request)), error = broken)
+  answers <- Map(nodes, who, f = function(node, i) {
+    tryCatch(
+      with_socket_timeout(node, crew$timeout, post_call(crew$cluster[i], answer_request, request)),
+      error = broken
+    )
   })
   deadline <- seconds_now() + crew$timeout
   behind <- integer()
@@ -81,14 +100,11 @@ ask_sockets <- function(crew, request, who) {
 # A call that was interrupted, or given up on, leaves its answer in the connection. One of this
 # crew's gives NULL, and any other is marked `foreign`.
 read_answer <- function(node, request, timeout) {
+  is_ours <- function(x) is.list(x) && !is.object(x) && identical(x[["crew"]], request$crew)
   read <- function() {
-    before <- socketTimeout(node$con, ceiling(min(timeout, 1e6)))
-    on.exit(socketTimeout(node$con, before))
-    answer <- utils::getFromNamespace("recvResult", "parallel")(node)
-    if (!is.list(answer) || is.object(answer) || !identical(answer[["crew"]], request$crew)) {
-      return(list(foreign = TRUE))
-    }
-    if (answer$call == request$call) answer
+    reply <- with_socket_timeout(node, timeout, unserialize(node$con))
+    answer <- Find(is_ours, reply)
+    if (is.null(answer)) list(foreign = TRUE) else if (answer$call == request$call) answer
   }
   tryCatch(read(), error = broken)
 }

@@ -147,9 +147,7 @@ test_that("answers that an interrupted call left behind are not taken for offers
   skip_on_cran()
   test_devices("double")
   cluster <- local_workers(c(STRICTGPU_DEVICE = ""))
-  for (left in list(42, NULL, list(value = 1), iris)) {
-    utils::getFromNamespace("sendCall", "parallel")(cluster[[1L]], identity, list(left))
-  }
+  for (left in list(42, NULL, list(value = 1), iris)) post_call(cluster, identity, left)
   expect_warning(plan <- gpu_spread(cluster), "unread", class = "strictgpu_warning_worker")
   taken <- parallel::clusterEvalQ(cluster, getOption("strictgpu.device"))
   expect_identical(taken, list(plan$device))
@@ -172,4 +170,14 @@ test_that("kernels and shards work on mirai's daemons", {
   taken <- unlist(parallel::clusterEvalQ(cluster, getOption("strictgpu.device")))
   expect_identical(sort(taken), sort(plan$device))
   expect_shards_agree(cluster, "double")
+})
+
+test_that("a stopped cluster is an error, and no connection is left open", {
+  skip_on_cran()
+  cluster <- parallel::makeCluster(1L, master = "127.0.0.1")
+  open <- getAllConnections()
+  post_call(cluster, identity, 1)
+  expect_identical(getAllConnections(), open)
+  parallel::stopCluster(cluster)
+  expect_error(gpu_spread(cluster), "does not answer", class = "strictgpu_error_worker")
 })
