@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cfenv>
 #include <cstring>
 #include <optional>
 #include <utility>
@@ -71,7 +72,11 @@ class HostProgram : public Program {
     // Loaded from a private copy, so that what was checksummed is what runs.
     const ScratchFile file(compiler.scratch, ".dll");
     file.write(image);
+    // Loading a library that was linked with -ffast-math can make this thread flush subnormals.
+    std::fenv_t floating_point;
+    std::fegetenv(&floating_point);
     library_ = Library({file.path.u8string()});
+    std::fesetenv(&floating_point);
     if (!library_.bind(build.entry.c_str(), entry)) {
       Error error = device.error(ErrorKind::build, "the built kernel cannot be loaded.");
       error.log = "error: " + library_.failure();

@@ -67,3 +67,39 @@ test_that("generated kernels are built without the checks", {
   expect_true(has_checks(gpu_kernel(divisions, device = device)))
   expect_false(has_checks(gpu_kernel(function(x) x + 1, device = device)))
 })
+
+test_that("/= and %= by zero are errors at every integer width", {
+  types <- c("char", "uchar", "short", "ushort", "int", "uint", "long", "ulong")
+  operators <- rep(c("/", "%"), each = 8L)
+  forms <- sprintf("{ %1$s s = 7; s %2$s= (%1$s)b[i]; output[i] = s; }", types, operators)
+  body <- paste(sprintf("if (form == %d) %s", seq_along(forms), forms), collapse = "\n")
+  text <- item_kernel("__global const int* b, const int form", body, "int")
+  k <- gpu_kernel(text, device = test_devices(backends = "host"))
+  for (form in seq_along(forms)) {
+    expect_identical(k(2L, form), if (form <= 8L) 3L else 1L)
+    expect_error(k(c(2L, 0L), form), "integer by zero", class = "strictgpu_error_kernel")
+  }
+})
+
+test_that("a kernel written in R keeps R's NA for an integer over 0", {
+  a <- c(7L, -7L, 0L, NA, -.Machine$integer.max)
+  b <- c(0L, 0L, 0L, -1L, -1L)
+  for (precision in c("single", "double")) {
+    for (device in test_devices(precision)) {
+      for (f in list(function(a, b) a %/% b, function(a, b) a %% b)) {
+        expect_identical(gpu_kernel(f, precision = precision, device = device)(a, b), f(a, b))
+      }
+    }
+  }
+})
+
+test_that("a kernel built with -ffast-math leaves R's subnormals alone", {
+  skip_on_cran()
+  test_devices(backends = "host")
+  text <- item_kernel("const real x", "output[i] = x;")
+  quarter <- in_fresh_r(args = list(text, 2^-1022), function(text, least) {
+    gpu_kernel(text, device = "host", options = "-ffast-math")(1, .n = 1)
+    least / 4
+  })
+  expect_gt(quarter, 0)
+})
