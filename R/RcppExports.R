@@ -233,3 +233,11 @@ cpp_is_double_bits <- function(result, expected) {
     .Call(`_strictgpu_cpp_is_double_bits`, result, expected)
 }
 
+cpp_start_observing <- function(answers, flush) {
+    invisible(.Call(`_strictgpu_cpp_start_observing`, answers, flush))
+}
+
+cpp_stop_observing <- function() {
+    .Call(`_strictgpu_cpp_stop_observing`)
+}
+

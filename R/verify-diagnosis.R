@@ -1,12 +1,13 @@
-# What the evidence says about a failure. Each finding states what was seen before what it means.
+# What experiments show about a failure. A cause is named only for the points at which one confirms
+# it, and the rest are "unknown".
 
 # Gives `findings`, a data frame of device, cause and text, and the `witnesses` that it called.
 diagnose <- function(subject, case, rules, trials) {
+  # Nobody asked for these devices and builds, so their faults are neither announced nor risked.
+  rlang::local_options(strictgpu.faults = "ignore")
   seen <- trials
   # Every device that can run the kernel is a witness, and runs it once.
   witnesses <- function(id) {
-    # Nobody asked for these devices, so their faults are neither announced nor risked.
-    rlang::local_options(strictgpu.faults = "ignore")
     may_crash <- function(device) any(vapply(known_faults(device), `[[`, "", "kind") == "crash")
     for (device in Filter(Negate(may_crash), usable_devices())) {
       seen[[device$id]] <<- seen[[device$id]] %||% attempt_trial(subject, device, case, rules)
@@ -54,6 +55,63 @@ trial_notes <- function(trial, case) {
   )
 }
 
+listed <- function(trials) toString(names(trials))
+
+no_witness <- paste(
+  "The cause is unknown.",
+  "No other device here can run this kernel, so the kernel and the driver cannot be told apart."
+)
+
+no_independent_witness <- paste(
+  "The cause is unknown.",
+  "It fails on the other devices too, but none of another maker fails in the same way."
+)
+
+# Two devices of one maker may share a compiler or a maths library, and so a fault.
+is_independent <- function(one, other) {
+  maker <- function(trial) tolower(sub("\\W.*", "", trial$device$vendor))
+  "host" %in% c(one$device$backend, other$device$backend) || !identical(maker(one), maker(other))
+}
+
+# A list of one finding, or NULL. `text` is not evaluated if there are no points.
+finding <- function(cause, points, text) {
+  if (length(points) > 0L) list(list(cause = cause, points = points, text = text))
+}
+
+explained_points <- function(findings) unlist(lapply(findings, `[[`, "points"))
+
+causes_of <- function(findings) vapply(findings, `[[`, "", "cause")
+
+how_many <- function(inquiry, points) {
+  if (is.null(inquiry$sample)) {
+    return(count_of(length(points)))
+  }
+  sprintf("%s of %s examined", format(length(points), big.mark = ","), inquiry$sample)
+}
+
+# Whether `values` would pass at `points`.
+is_right <- function(values, inquiry, points) {
+  trial <- inquiry$trial
+  expected <- trial$expected[points]
+  sensitivity <- if ("scaled" %in% names(trial$tolerance)) sensitivity_at(inquiry$case, points)
+  measure_error(values, expected, trial$format, trial$tolerance, sensitivity %||% 0)$within |
+    (is.na(values) & is.na(expected))
+}
+
+# Whether `values` fail as the device does: they are much nearer to its results than to the truth.
+is_reproduced <- function(values, inquiry, points) {
+  result <- inquiry$trial$result[points]
+  expected <- inquiry$trial$expected[points]
+  room <- pmin(abs(result - expected), abs(result), na.rm = TRUE) / 4
+  is_near <- values == result | (is.finite(result) & abs(values - result) <= room)
+  (is_near %in% TRUE | (is.na(values) & is.na(result))) & !is_right(values, inquiry, points)
+}
+
+# Errors near the tolerance fall on either side of it by chance.
+is_gross <- function(trial, points) {
+  has_status(trial, "mismatch")[points] | trial$error[points] > 4 * trial$tolerance[[1L]]
+}
+
 failure_findings <- function(trial, subject, case, rules, witnesses) {
   structural <- explain_structure(trial, case)
   # A kernel that writes beyond its guard could bring R down on the next device.
@@ -62,238 +120,149 @@ failure_findings <- function(trial, subject, case, rules, witnesses) {
   }
   others <- witnesses(trial$device$id)
   if (length(structural) > 0L) {
-    return(c(structural, blame_structure(trial, others)))
+    return(c(structural, blame_structure(trial, others, case)))
   }
-  wrong <- which(is_failure(trial))
-  rest <- setdiff(wrong, trial$flushed)
-  if (length(rest) == 0L) {
-    return(explain_flushing(trial, others, rules))
+  inquiry <- list(trial = trial, subject = subject, case = case, rules = rules, others = others)
+  points <- which(is_failure(trial))
+  most <- affordable_points(case, points)
+  if (length(points) > most) {
+    # Each sort of failure is kept in the sample, however rare it is.
+    sorts <- split(points, paste(trial$status[points], points %in% trial$flushed))
+    points <- sort(unlist(lapply(sorts, evenly, most %/% length(sorts)), use.names = FALSE))
+    inquiry$sample <- count_of(length(points), "failure")
   }
-  retry <- function(variant, on = case) {
-    if (!is.null(variant)) attempt_trial(variant, trial$device, on, rules)
-  }
-  cures <- c(explain_literals(subject, rest, retry), explain_options(subject, rest, retry))
-  c(
-    explain_double_bits(trial, rest), blame(trial, rest, others, subject, case), cures,
-    explain_missing(trial, rest),
-    if (length(cures) == 0L) explain_precision(trial, rest, subject, case, rules),
-    if (length(trial$flushed) > 0L) explain_flushing(trial, others, rules)
-  )
+  found <- value_findings(inquiry, points)
+  rlang::set_names(vapply(found, `[[`, "", "text"), causes_of(found))
 }
 
-explain_structure <- function(trial, case) {
-  unwritten <- which(has_status(trial, "unwritten"))
-  unstable <- sum(has_status(trial, "unstable"))
-  overrun <- trial$overrun
-  c(
-    overrun = if (!is.null(overrun)) {
-      sprintf(
-        "With count = %.0f, it wrote %s past the end of the output, from output[%.0f].",
-        overrun$n, count_of(overrun$count, "element"), overrun$first
-      )
-    },
-    unwritten = if (length(unwritten) > 0L) {
-      start <- case$starts[[findInterval(unwritten[[1L]], case$starts, left.open = TRUE)]]
-      sprintf(
-        "It left %s unwritten, the first being output[%.0f].",
-        count_of(length(unwritten), "element"), unwritten[[1L]] - start - 1
-      )
-    },
-    unstable = if (unstable > 0L) {
-      sprintf(
-        "A second run changed %s. Look for a race, a read of the output, or a read past an input.",
-        count_of(unstable, "result")
-      )
-    },
-    length = if (!is.null(trial$bad_length)) {
-      sprintf("With count = %.0f, %s.", trial$bad_length$n, trial$bad_length$fault)
-    }
-  )
+# Each experiment gets the points that those before it left open.
+value_findings <- function(inquiry, points) {
+  found <- list()
+  open <- function() setdiff(points, explained_points(found))
+  for (explain in list(
+    explain_missing, explain_reference, explain_flushing, explain_options, explain_double_bits,
+    model_findings
+  )) {
+    if (length(open()) > 0L) found <- c(found, explain(inquiry, open()))
+  }
+  kernel <- explain_kernel(inquiry, open())
+  by_bits <- explained_points(found[causes_of(found) == "double_bits"])
+  literals <- explain_literals(inquiry, c(by_bits, open()))
+  uncured <- setdiff(open(), explained_points(literals))
+  precision <- explain_precision(inquiry, uncured[votes(inquiry, uncured)$right == 0])
+  rest <- setdiff(uncured, explained_points(kernel))
+  # Beside a fault of the kernel, the points at the edge of the tolerance need no other cause.
+  if (length(kernel) > 0L) {
+    rest <- rest[is_gross(inquiry$trial, rest)]
+    is_slight <- function(x) x$cause == "rounding" && !any(is_gross(inquiry$trial, x$points))
+    found <- Filter(Negate(is_slight), found)
+  }
+  c(found, kernel, literals, precision, explain_nothing(inquiry, rest))
 }
 
-listed <- function(trials) toString(names(trials))
-
-no_witness <- c(unknown = paste(
-  "No other device here can run this kernel, so the kernel and the driver cannot be told apart."
-))
-
-# A race or a stray write can hide on one device and show on another, so no driver is blamed.
-blame_structure <- function(trial, others) {
-  passed <- Filter(function(other) other$ok, others)
-  if (length(others) == 0L) {
-    no_witness
-  } else if (length(passed) == 0L) {
-    c(
-      kernel = sprintf(
-        "It fails on every device tried (also %s): the kernel is at fault.", listed(others)
-      )
-    )
-  } else {
-    c(unknown = sprintf(
-      "It passes on %s. A race or a stray access can do that, and so can a driver.", listed(passed)
-    ))
-  }
-}
-
-# Sets the failures at `points` beside what the other devices give there.
-blame <- function(trial, points, others, subject, case) {
-  # A witness that flushed a point has no opinion of it.
-  votes <- function(test) {
-    Reduce(`+`, lapply(others, function(other) test(other)[points] & !points %in% other$flushed), 0)
-  }
-  wrong <- votes(is_failure)
-  right <- votes(function(other) !is_failure(other))
-  everywhere <- wrong > 0 & right == 0
-  alone <- wrong == 0 & right > 0
-  if (all(wrong + right == 0)) {
-    return(no_witness)
-  }
-  if (any(everywhere)) {
-    # Errors near the tolerance fall on either side of it by chance; a wrong infinity does not.
-    gross <- alone & has_status(trial, "mismatch")[points]
-    return(c(
-      kernel = sprintf(
-        "Wrong on every device tried (also %s), at %s: %s.", listed(others),
-        count_of(sum(everywhere)), "the fault is in the kernel, if the reference is right"
-      ),
-      reference = explain_warning(case),
-      if (any(gross)) blame_driver(trial, points[gross], others, subject)
-    ))
-  }
-  if (any(alone)) {
-    return(blame_driver(trial, points[alone], others, subject))
-  }
-  fails <- vapply(others, function(other) any(is_failure(other)[points]), NA)
-  c(unknown = sprintf(
-    "Also wrong on %s, but not everywhere. That does not tell the kernel from the drivers.",
-    listed(others[fails])
+explain_missing <- function(inquiry, points) {
+  points <- points[is.na(inquiry$trial$result[points]) & is.na(inquiry$trial$expected[points])]
+  finding("missing", points, sprintf(
+    "At %s, the only difference is NA against NaN.", how_many(inquiry, points)
   ))
 }
 
-# R's own functions warn where they lose accuracy, as %% does of a large quotient.
-explain_warning <- function(case) {
-  if (!is.null(case$warning)) sprintf("The reference gave a warning: %s.", quoted(case$warning))
-}
-
-blame_driver <- function(trial, points, others, subject) {
-  seen <- sprintf(
-    "Wrong on this device alone, at %s, and right there on %s", count_of(length(points)),
-    listed(others)
+explain_reference <- function(inquiry, points) {
+  unsteady <- is_unsteady(inquiry$case, points, inquiry$trial$result[points])
+  lost <- points[unsteady %in% TRUE]
+  changing <- points[is.na(unsteady)]
+  steady <- points[unsteady %in% FALSE]
+  limits <- steady[is.nan(inquiry$trial$expected[steady])]
+  limits <- limits[is_limit(inquiry$case, limits, inquiry$trial$result[limits])]
+  c(
+    finding("reference", lost, paste(
+      sprintf("At %s, the reference is too inexact to judge the kernel:", how_many(inquiry, lost)),
+      "a change in its own rounding, or in a solver's tolerance, moves it as far as they differ.",
+      "Look for cancellation, overflow or underflow in it, as in log(1 + x) for log1p(x)."
+    )),
+    finding("reference", changing, sprintf(
+      "At %s, the reference gave another value when it was run again.", how_many(inquiry, changing)
+    )),
+    finding("reference", limits, sprintf(
+      "At %s, the reference is NaN for an infinite input, but tends to the kernel's result.",
+      how_many(inquiry, limits)
+    )),
+    explain_warning(inquiry, setdiff(steady, limits))
   )
-  text <- subject$recipe$code$text %||% ""
-  doubt <- if (max(trial$error[points]) < 2 * trial$tolerance[[1L]]) {
-    "the error is under twice the tolerance, which lawful differences in rounding can explain"
-  } else if (grepl("\\b(native_|half_|__(exp|log|pow|sin|cos|tan|fdivide))\\w*\\s*\\(", text)) {
-    "the kernel calls a fast function, which promises little accuracy"
-  } else if (grepl("SG_(HOST|CUDA|OPENCL|GPU)|__CUDA_ARCH__", text)) {
-    "the kernel has different code for different devices"
-  } else if (length(subject$recipe$options) > 0L) {
-    "the kernel has compiler options, which each driver takes in its own way"
-  }
-  if (!is.null(doubt)) {
-    return(c(unknown = sprintf("%s. But %s.", seen, doubt)))
-  }
-  culprit <- if (trial$device$backend == "host") {
-    "the host's compiler or maths library"
-  } else {
-    "the driver"
-  }
-  c(driver = sprintf("%s: that points to %s. gpu_report() writes a bug report.", seen, culprit))
 }
 
-explain_flushing <- function(trial, others, rules) {
-  points <- trial$flushed
-  keeping <- Filter(function(other) !any(is_failure(other)[points]), others)
-  where <- if (length(keeping) > 0L) {
-    sprintf("They are kept on %s.", listed(keeping))
-  } else if (length(others) > 0L) {
-    "Every device tried does the same, so look in the kernel."
+# R's own functions warn where they lose accuracy, as %% does of a large quotient.
+explain_warning <- function(inquiry, points) {
+  case <- inquiry$case
+  warns <- function(points) {
+    warned <- FALSE
+    for (part in parts_at(case, points)) {
+      or_null(evaluate_reference(case$reference, part$args, part$n, function(warning) {
+        warned <<- warned || identical(conditionMessage(warning), case$warning)
+      }))
+    }
+    warned
   }
-  declared <- isFALSE(trial$device$subnormals) && trial$format == "single"
-  c(subnormals = paste(c(
-    sprintf("At %s, subnormal numbers were flushed to zero.", count_of(length(points))), where,
-    if (declared) "The device declares that it does this.", "`subnormals = FALSE` leaves them out."
-  ), collapse = " "))
-}
-
-explain_double_bits <- function(trial, points) {
-  matches <- sum(cpp_is_double_bits(trial$result[points], trial$expected[points]))
-  if (matches > length(points) / 2) {
-    c(double_bits = sprintf(
-      "At %s, the result is the right answer's bits as a double, %s.",
-      count_of(matches), "read as a 64-bit integer and converted to float"
-    ))
-  }
-}
-
-# Whether a variant is right at `points` and brings no failure of its own, flushing apart.
-is_cured <- function(trial, points) {
-  !is.null(trial) && is.null(trial$problem) &&
-    all(which(is_failure(trial)) %in% trial$flushed) && !any(is_failure(trial)[points])
-}
-
-explain_literals <- function(subject, points, retry) {
-  if (!is.null(subject$recipe) && is_cured(retry(mended_subject(subject$recipe)), points)) {
-    c(literals = paste(
-      "Cured by strict literals: it passes here as gpu_fix() mends it.",
-      "Use `literals = \"fix\"`."
-    ))
-  }
-}
-
-explain_options <- function(subject, points, retry) {
-  recipe <- subject$recipe
-  options <- recipe$options
-  recipe$options <- character()
-  if (length(options) > 0L && is_cured(retry(text_subject(recipe)), points)) {
-    c(options = sprintf("Cured by leaving out the options %s.", paste(options, collapse = " ")))
-  }
-}
-
-explain_missing <- function(trial, points) {
-  if (all(is.na(trial$result[points]) & is.na(trial$expected[points]))) {
-    c(missing = "The only difference is NA against NaN. In R, a comparison with NaN gives NA.")
-  }
-}
-
-# The kernel in the other precision, held to the standard of single precision.
-explain_precision <- function(trial, points, subject, case, rules) {
-  precision <- other_precision(subject$precision)
-  other <- tryCatch(subject$in_precision(precision), strictgpu_error = function(error) NULL)
-  if (is.null(other) || trial$format == "whole") {
+  if (is.null(case$warning) || !warns(points)) {
     return(NULL)
   }
-  if (precision == "single") {
-    if (names(rules$tolerance)[[1L]] != "scaled") {
-      return(NULL)
-    }
-    case <- in_single_precision(case, other)
-    rules$tolerance <- c(scaled = default_tolerances[["single"]])
-    # Single precision could not show an error below its own tolerance, nor outside its range.
-    size <- abs(trial$expected[points])
-    is_in_range <- size > number_limits$single$normal & size < number_limits$single$greatest
-    points <- points[which(is_in_range & trial$error[points] > 2^29 * 4 * rules$tolerance)]
-    if (length(points) == 0L) {
-      return(NULL)
-    }
+  tried <- evenly(points, 200L)
+  doubted <- tried[vapply(tried, warns, NA)]
+  if (length(doubted) == length(tried)) doubted <- points
+  finding("reference", doubted, sprintf(
+    "At %s, the reference gave a warning: %s. Whether the kernel is right there is unknown.",
+    how_many(inquiry, doubted), quoted(case$warning)
+  ))
+}
+
+# How many other devices are `wrong` and `right` at each point. One that flushed has no opinion.
+votes <- function(inquiry, points) {
+  count <- function(wrong) {
+    Reduce(`+`, init = numeric(length(points)), lapply(inquiry$others, function(other) {
+      is_failure(other)[points] == wrong & !points %in% other$flushed
+    }))
   }
-  other$format <- "single"
-  retried <- attempt_trial(other, trial$device, case, rules)
-  if (is.null(retried$problem) && !any(is_failure(retried)[points])) {
-    c(
-      precision = sprintf(
-        "In %s precision, the same kernel is right at those points on this device.", precision
-      )
-    )
+  list(wrong = count(TRUE), right = count(FALSE))
+}
+
+# Confirmed if no device is right, and one of another maker gives the same wrong results.
+explain_kernel <- function(inquiry, points) {
+  votes <- votes(inquiry, points)
+  points <- points[votes$wrong > 0 & votes$right == 0]
+  agrees <- function(other) {
+    is_independent(other, inquiry$trial) &&
+      any(is_reproduced(other$result[points], inquiry, points) & !points %in% other$flushed)
+  }
+  if (length(points) > 0L && any(vapply(inquiry$others, agrees, NA))) {
+    finding("kernel", points, sprintf(
+      "Wrong on every device tried (also %s), at %s: %s.", listed(inquiry$others),
+      how_many(inquiry, points), "the kernel does not compute what the reference does"
+    ))
   }
 }
 
-in_single_precision <- function(case, subject) {
-  batches <- lapply(case$batches, function(batch) {
-    batch$args <- Map(as_declared, batch$args, subject$types[names(batch$args)])
-    batch
+# What was seen at the points that no experiment explains.
+explain_nothing <- function(inquiry, points) {
+  votes <- votes(inquiry, points)
+  right <- Filter(function(other) !all(is_failure(other)[points]), inquiry$others)
+  text <- inquiry$subject$recipe$code$text %||% ""
+  finding("unknown", points, if (any(votes$right > 0)) {
+    paste0(
+      sprintf(
+        "The cause is unknown at %s. Wrong on this device%s, and right on %s.",
+        how_many(inquiry, points), if (all(votes$wrong == 0)) " alone" else "", listed(right)
+      ),
+      if (grepl("SG_(HOST|CUDA|OPENCL|GPU)|__CUDA_ARCH__", text)) {
+        " The kernel has different code for different devices."
+      } else {
+        " An unset variable, a stray read or rounding can do that, and so can a driver."
+      }
+    )
+  } else if (any(votes$wrong > 0)) {
+    no_independent_witness
+  } else if (length(inquiry$others) > 0L) {
+    "The cause is unknown. The other devices flush subnormal numbers at these points."
+  } else {
+    no_witness
   })
-  case$single <- case$single %||% new_case(subject, case$reference, batches)
-  case$single$sensitivity <- case$sensitivity
-  case$single
 }

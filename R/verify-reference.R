@@ -1,11 +1,16 @@
 # The reference of gpu_verify(): its values, and how sensitive they are to the inputs.
 
 # A list: `label`; `evaluate(args, n)`; and, if it is one of stats' distributions, `distribution`
-# and `roles`, which gives stats' name for each of the kernel's parameters.
+# and `roles`, which gives stats' name for each of the kernel's parameters. One that is written in
+# R has that function as `fn`, and `bind(f)`, which gives `evaluate` for another in its place.
 new_reference <- function(fn, subject, label) {
   own <- subject$distribution
   if (is.null(fn) && !is.null(subject$fn)) {
-    return(list(label = "its R function", evaluate = evaluator(subject$fn), is_own = TRUE))
+    bind <- function(f) evaluator(f, is_vectorised(subject$fn))
+    return(list(
+      label = "its R function", evaluate = bind(subject$fn), is_own = TRUE, fn = subject$fn,
+      bind = bind
+    ))
   }
   if (is.null(fn) && is.null(own)) {
     abort_gpu("argument", argument = "reference", c(
@@ -22,10 +27,11 @@ new_reference <- function(fn, subject, label) {
   }
   if (!is.function(fn)) abort_argument("reference", "an R function", fn)
   formals <- if (!is.primitive(fn)) as.list(formals(fn))
+  bind <- function(f) function(args, n) do.call(f, in_place(args, names(formals), subject))
   reference <- list(
     label = if (is.name(label) || rlang::is_call(label, "::")) deparse(label) else "the reference",
-    evaluate = function(args, n) do.call(fn, in_place(args, names(formals), subject)),
-    is_own = FALSE, formals = formals
+    evaluate = bind(fn), is_own = FALSE, formals = formals, fn = if (!is_foreign(fn)) fn,
+    bind = bind
   )
   if (is.null(own)) with_distribution(reference, fn, subject) else reference
 }
@@ -64,8 +70,8 @@ with_distribution <- function(reference, fn, subject) {
 stats_function <- function(name) getExportedValue("stats", name)
 
 # An R function that is a kernel describes one element, so it may not be vectorised.
-evaluator <- function(fn) {
-  if (is_vectorised(fn)) {
+evaluator <- function(fn, vectorised) {
+  if (vectorised) {
     return(function(args, n) rep_len(do.call(fn, lapply(args, rep_len, n)), n))
   }
   function(args, n) {
@@ -184,6 +190,29 @@ part_of <- function(batch, elements) {
   }
 }
 
+# The calls that give `points`. Each has `args` and `n`, and its elements `keep` are the positions
+# `at` among the points. It is a whole batch if the reference needs that.
+parts_at <- function(case, points) {
+  batches <- findInterval(points, case$starts, left.open = TRUE)
+  lapply(unique(batches), function(b) {
+    at <- which(batches == b)
+    keep <- points[at] - case$starts[[b]]
+    part <- part_of(case$batches[[b]], keep)
+    is_alone <- !is.null(part) && identical(
+      reference_or_nan(case$reference, part$args, part$n), expected_values(case)[points[at]]
+    )
+    if (is_alone) keep <- seq_along(at) else part <- case$batches[[b]][c("args", "n")]
+    c(part, list(at = at, keep = keep))
+  })
+}
+
+# The values of `f(part)`, in the order of the points.
+over_parts <- function(parts, f) {
+  values <- numeric()
+  for (part in parts) values[part$at] <- f(part)[part$keep]
+  values
+}
+
 # For inputs that we have altered, which a reference may refuse. NaN then excuses nothing.
 reference_or_nan <- function(reference, args, n) {
   tryCatch(
@@ -191,7 +220,7 @@ reference_or_nan <- function(reference, args, n) {
   )
 }
 
-# With one for the values and two for a diagnosis, the reference is evaluated ten times at most.
+# With one for the values and two for a diagnosis, the reference sees all points ten times at most.
 sensitivity_evaluations <- 7L
 
 # The sum over the continuous arguments of |x df/dx|, by finite differences.

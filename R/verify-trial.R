@@ -31,12 +31,14 @@ run_trial <- function(subject, device, case, rules) {
   }
   format <- if (runs[[1L]]$is_whole) "whole" else subject$format
   trial <- judge(unlist(lapply(runs, `[[`, "values")), case, format, rules)
+  trial$loaded <- loaded
+  if (!rules$may_flush) trial$flushed <- shown_flushed(trial, case)
+  if (!rules$subnormals) trial <- excuse(trial, trial$flushed, "flushed")
   trial$status[points("unstable")] <- status_code("unstable")
   trial$status[points("unwritten")] <- status_code("unwritten")
   trial$result[points("unwritten")] <- NaN
   trial$error[points("unwritten")] <- trial$ulp[points("unwritten")] <- Inf
   trial$device <- device
-  trial$loaded <- loaded
   trial$overrun <- Find(Negate(is.null), lapply(runs, `[[`, "overrun"))
   trial$ok <- !any(is_failure(trial)) && is.null(trial$overrun)
   if (trial$ok && case$batches[[1L]]$made) {
@@ -44,12 +46,6 @@ run_trial <- function(subject, device, case, rules) {
     trial$ok <- is.null(trial$bad_length)
   }
   trial
-}
-
-# Whether the device declares, or the kernel's options ask, that subnormals be flushed.
-may_flush <- function(subject, device) {
-  (subject$precision == "single" && isFALSE(device$subnormals)) ||
-    any(grepl("denorms-are-zero|ftz=true|fast.math", subject$recipe$options))
 }
 
 # The same, but a device that cannot run the kernel gives `problem`. That is a failure unless the
@@ -117,7 +113,7 @@ judge <- function(result, case, format, rules) {
   may_flush <- isTRUE(rules$may_flush)
   if (is_scaled && !may_flush) trial <- excuse(trial, early_underflow(trial, case), "underflow")
   trial$flushed <- flushed_points(trial, case, may_flush)
-  if (rules$subnormals) trial else excuse(trial, trial$flushed, "flushed")
+  trial
 }
 
 mark_failures <- function(trial, points) {
@@ -146,55 +142,6 @@ either_missing <- function(trial, case, points) {
   points[any_input(case, points, is.nan) & any_input(case, points, is_na_proper)]
 }
 
-is_subnormal <- function(x, precision) {
-  !is.na(x) & x != 0 & abs(x) < number_limits[[precision]]$normal
-}
-
-# 1 / (1 + exp(-x)) reaches 0 a little early, when its denominator overflows. That is told from
-# flushing by the subnormals that it does give.
-early_underflow <- function(trial, case) {
-  points <- which(has_status(trial, "inexact") & trial$result == 0)
-  points <- points[is_subnormal(trial$expected[points], case$precision)]
-  if (length(points) > 0L && computes_subnormals(trial, case)) points
-}
-
-# The failures that flushing to zero would explain.
-flushed_points <- function(trial, case, may_flush) {
-  precision <- case$precision
-  points <- which(is_failure(trial))
-  is_tiny <- function(x) is_subnormal(x, precision)
-  if (length(points) == 0L || (!may_flush && computes_subnormals(trial, case))) {
-    return(integer())
-  }
-  result <- trial$result[points]
-  expected <- trial$expected[points]
-  is_zero <- result %in% 0
-  explained <- is_zero & is_tiny(expected)
-  has_tiny_input <- any_input(case, points, is_tiny)
-  if (any(has_tiny_input & !explained)) {
-    flushed <- expected_when_flushed(case)[points]
-    explained <- explained |
-      (has_tiny_input & measure_error(result, flushed, trial$format, c(ulp = 1024))$within)
-  }
-  # A flushed step on the way takes results a little above the least normal with it.
-  is_near <- is_zero & (abs(expected) < number_limits[[precision]]$normal * 2^12) %in% TRUE
-  points[explained | (is_near & (may_flush || any(explained)))]
-}
-
-# Even a device that flushes can copy a subnormal from an input.
-computes_subnormals <- function(trial, case) {
-  is_tiny <- function(x) is_subnormal(x, case$precision)
-  !all(any_input(case, which(is_tiny(trial$result)), is_tiny))
-}
-
-expected_when_flushed <- function(case) {
-  flush <- function(x) if (is.double(x)) x * !is_subnormal(x, case$precision) else x
-  case$flushed <- case$flushed %||% unlist(lapply(case$batches, function(batch) {
-    reference_or_nan(case$reference, lapply(batch$args, flush), batch$n)
-  }))
-  case$flushed
-}
-
 # One element, less than any vector, and either side of the usual group size.
 awkward_lengths <- c(1, 3, 256, 257)
 
@@ -208,7 +155,8 @@ try_lengths <- function(subject, loaded, trial, case, rules) {
     if (is.null(run)) next
     is_wrong <- function() {
       short <- new_case(subject, case$reference, list(list(args = args, n = n)))
-      any(is_failure(judge(run$values, short, trial$format, rules)))
+      judged <- judge(run$values, short, trial$format, rules)
+      !all(which(is_failure(judged)) %in% if (!rules$subnormals) judged$flushed)
     }
     fault <- if (!is.null(run$overrun)) {
       "it writes past the end of the output"

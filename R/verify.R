@@ -1,8 +1,8 @@
 #' Check a kernel against an R function
 #'
 #' Runs a kernel and an R function on the same inputs, and says whether they agree. If they do not,
-#' it tries the other devices, the mended literals and the other precision, and says what that
-#' shows about the cause.
+#' it experiments on the kernel, the reference and the devices. It names a cause only where an
+#' experiment confirms it, and otherwise says that the cause is unknown.
 #'
 #' @section Inputs:
 #' Give the kernel's arguments in `...`, by name or position, as values or as a `gpu_range()`. The
@@ -45,10 +45,10 @@
 #'   [methods][summary.gpu_verification] and these elements:
 #'   * `ok`: `TRUE` if every device passed.
 #'   * `diagnosis`: a data frame with a row for each finding: `device`, `cause` and `text`. The
-#'     causes are `"kernel"`, `"driver"`, `"literals"`, `"subnormals"`, `"double_bits"`,
-#'     `"precision"`, `"options"`, `"unwritten"`, `"overrun"`, `"unstable"`, `"length"`,
-#'     `"missing"`, `"error"` and `"unknown"`. Notes that are no failure have the causes
-#'     `"stats"`, `"reference"`, `"tie"` and `"underflow"`.
+#'     causes are `"kernel"`, `"reference"`, `"driver"`, `"undefined"`, `"rounding"`,
+#'     `"literals"`, `"subnormals"`, `"double_bits"`, `"precision"`, `"options"`, `"unwritten"`,
+#'     `"overrun"`, `"unstable"`, `"length"`, `"missing"`, `"error"` and `"unknown"`. Notes have the
+#'     causes `"stats"`, `"tie"` and `"underflow"`. A faulty reference still makes `ok` `FALSE`.
 #'
 #'   A reference that fails or gives the wrong length, or inputs that leave no number to compare,
 #'   are errors of class `strictgpu_error_reference`.

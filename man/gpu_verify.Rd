@@ -48,10 +48,10 @@ zero are left out.}
 \itemize{
 \item \code{ok}: \code{TRUE} if every device passed.
 \item \code{diagnosis}: a data frame with a row for each finding: \code{device}, \code{cause} and \code{text}. The
-causes are \code{"kernel"}, \code{"driver"}, \code{"literals"}, \code{"subnormals"}, \code{"double_bits"},
-\code{"precision"}, \code{"options"}, \code{"unwritten"}, \code{"overrun"}, \code{"unstable"}, \code{"length"},
-\code{"missing"}, \code{"error"} and \code{"unknown"}. Notes that are no failure have the causes
-\code{"stats"}, \code{"reference"}, \code{"tie"} and \code{"underflow"}.
+causes are \code{"kernel"}, \code{"reference"}, \code{"driver"}, \code{"undefined"}, \code{"rounding"},
+\code{"literals"}, \code{"subnormals"}, \code{"double_bits"}, \code{"precision"}, \code{"options"}, \code{"unwritten"},
+\code{"overrun"}, \code{"unstable"}, \code{"length"}, \code{"missing"}, \code{"error"} and \code{"unknown"}. Notes have the
+causes \code{"stats"}, \code{"tie"} and \code{"underflow"}. A faulty reference still makes \code{ok} \code{FALSE}.
 }
 
 A reference that fails or gives the wrong length, or inputs that leave no number to compare,
@@ -59,8 +59,8 @@ are errors of class \code{strictgpu_error_reference}.
 }
 \description{
 Runs a kernel and an R function on the same inputs, and says whether they agree. If they do not,
-it tries the other devices, the mended literals and the other precision, and says what that
-shows about the cause.
+it experiments on the kernel, the reference and the devices. It names a cause only where an
+experiment confirms it, and otherwise says that the cause is unknown.
 }
 \section{Inputs}{
 

@@ -666,6 +666,25 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_start_observing
+void cpp_start_observing(const Rcpp::List& answers, bool flush);
+RcppExport SEXP _strictgpu_cpp_start_observing(SEXP answersSEXP, SEXP flushSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type answers(answersSEXP);
+    Rcpp::traits::input_parameter< bool >::type flush(flushSEXP);
+    cpp_start_observing(answers, flush);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_stop_observing
+SEXP cpp_stop_observing();
+RcppExport SEXP _strictgpu_cpp_stop_observing() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_stop_observing());
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_is_resident", (DL_FUNC) &_strictgpu_cpp_is_resident, 1},
@@ -726,6 +745,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_measure", (DL_FUNC) &_strictgpu_cpp_measure, 6},
     {"_strictgpu_cpp_sensitivity", (DL_FUNC) &_strictgpu_cpp_sensitivity, 6},
     {"_strictgpu_cpp_is_double_bits", (DL_FUNC) &_strictgpu_cpp_is_double_bits, 2},
+    {"_strictgpu_cpp_start_observing", (DL_FUNC) &_strictgpu_cpp_start_observing, 2},
+    {"_strictgpu_cpp_stop_observing", (DL_FUNC) &_strictgpu_cpp_stop_observing, 0},
     {NULL, NULL, 0}
 };
 

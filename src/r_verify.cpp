@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "host/observer.h"
 #include "r_glue.h"
 #include "verify/error.h"
 
@@ -102,4 +103,39 @@ Rcpp::LogicalVector cpp_is_double_bits(const Rcpp::NumericVector& result,
     }
     return matches;
   });
+}
+
+// `answers` has the columns `name`, `a`, `b`, `c` and `value`.
+// [[Rcpp::export(rng = false)]]
+void cpp_start_observing(const Rcpp::List& answers, bool flush) {
+  const auto names = Rcpp::as<std::vector<std::string>>(answers["name"]);
+  const Numbers a = answers["a"], b = answers["b"], c = answers["c"], value = answers["value"];
+  std::vector<host::Call> calls;
+  calls.reserve(names.size());
+  for (const std::string& name : names) {
+    const std::size_t i = calls.size();
+    calls.push_back({name, {a.at(i), b.at(i), c.at(i)}, value.at(i), 0});
+  }
+  host::start_observing(calls, flush);
+}
+
+// The calls that were made, with those columns and `item`, from 1. NULL if there were too many.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_stop_observing() {
+  const auto calls = host::stop_observing();
+  if (!calls) return R_NilValue;
+  const auto column = [&](auto field) {
+    std::vector<decltype(field(host::Call{}))> values(calls->size());
+    std::transform(calls->begin(), calls->end(), values.begin(), field);
+    return values;
+  };
+  using host::Call;
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("name") = column([](const Call& call) { return call.name; }),
+      Named("a") = column([](const Call& call) { return call.arguments[0]; }),
+      Named("b") = column([](const Call& call) { return call.arguments[1]; }),
+      Named("c") = column([](const Call& call) { return call.arguments[2]; }),
+      Named("value") = column([](const Call& call) { return call.value; }),
+      Named("item") = column([](const Call& call) { return static_cast<double>(call.item + 1); }));
 }

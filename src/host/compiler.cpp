@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 #include <utility>
 
 #include "core/error.h"
 #include "core/system.h"
+#include "host/observer.h"
 #include "host/process.h"
 
 namespace strictgpu::host {
@@ -14,6 +16,7 @@ namespace {
 // Only x86 traps on integer division, so the compiler is asked for a test before each one. Beside
 // -fwrapv, the second check adds only the least integer over -1. The prelude has the handlers.
 constexpr const char* kChecks = "-fsanitize=integer-divide-by-zero,signed-integer-overflow";
+constexpr const char* kObservedChecks = "-fsanitize=float-cast-overflow";
 
 std::string macro_value(const std::string& macros, const std::string& name) {
   const std::string start = "#define " + name + " ";
@@ -104,6 +107,9 @@ Compiler::Compiler(std::vector<std::string> words, std::filesystem::path folder)
 std::vector<std::string> Compiler::flags_for(const Build& build) const {
   std::vector<std::string> all = flags;
   if (!build.trusted) all.emplace_back(kChecks);
+  if (std::count(build.options.begin(), build.options.end(), kObserve) > 0) {
+    all.insert(all.end(), {kObservedChecks, "-fno-wrapv", "-O1"});
+  }
   all.insert(all.end(), build.options.begin(), build.options.end());
   return all;
 }
@@ -115,15 +121,17 @@ std::string Compiler::build(const std::string& text,
   const ScratchFile library(scratch, ".dll");
   const ScratchFile log(scratch, ".log");
   source.write(text);
-  const auto run = [&](const ScratchFile& from, const ScratchFile& to, const std::string& without) {
+  const auto run = [&](const ScratchFile& from, const ScratchFile& to,
+                       const std::set<std::string>& without) {
     std::vector<std::string> words = command;
-    std::remove_copy(options.begin(), options.end(), std::back_inserter(words), without);
+    std::copy_if(options.begin(), options.end(), std::back_inserter(words),
+                 [&](const std::string& option) { return without.count(option) == 0; });
     if (&to == &object) words.emplace_back("-c");
     words.insert(words.end(), {"-o", to.path.u8string(), from.path.u8string()});
     return run_process(words, log.path);
   };
   // Told of the checks, the linker would want the sanitizers' library, which many systems lack.
-  if (run(source, object, "-shared") && run(object, library, kChecks)) {
+  if (run(source, object, {"-shared"}) && run(object, library, {kChecks, kObservedChecks})) {
     if (auto image = read_file(library.path)) return *std::move(image);
   }
   Error error(ErrorKind::build, name + " could not build the kernel.");

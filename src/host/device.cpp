@@ -10,6 +10,7 @@
 #include "host/compiler.h"
 #include "host/faults.h"
 #include "host/host.h"
+#include "host/observer.h"
 #include "host/pages.h"
 
 #if defined(__x86_64__)
@@ -26,6 +27,7 @@ struct Geometry {
   std::array<std::size_t, 3> global, local;
   std::size_t first, dimensions;
   Division* division;
+  decltype(&host::observe) observe;
 };
 
 // Runs the work items [begin, end), counted with dimension 0 varying fastest.
@@ -131,8 +133,9 @@ class HostQueue : public Queue {
     std::atomic<std::size_t> next{0};
     run_workers((items + share - 1) / share, [&](std::size_t, const std::atomic<bool>& stop) {
       Division division;
-      const Geometry geometry{range.global, group_for(range, 1), range.first.value_or(0),
-                              range.dimensions, &division};
+      const Geometry geometry{range.global,     group_for(range, 1), range.first.value_or(0),
+                              range.dimensions, &division,           observe};
+      const ObservedArithmetic arithmetic;
       for (std::size_t begin; !stop && (begin = next.fetch_add(share)) < items;) {
         const char* fault = FaultTrap::run([&] {
           compiled.entry(values.data(), &geometry, begin, std::min(begin + share, items));

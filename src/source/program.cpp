@@ -28,6 +28,7 @@ std::string preamble(const Kernel& kernel, const Target& target, const Resources
          {cuda ? "cuda.h" : "host.h", "constants.h", "integers.h", "math.h", "conversions.h"}) {
       text += resources.preludes.at(file);
     }
+    if (!cuda) text += resources.preludes.at("observed.h");
   }
   // A kernel over integers alone must build on a device with no doubles.
   if (opencl && twice) {

@@ -44,3 +44,18 @@ verdict_of <- function(kernel, reference, ..., tolerance = NULL, .n = NULL) {
 causes <- function(verification) verification$diagnosis$cause
 
 printed <- function(x) gsub("\\s+", " ", paste(utils::capture.output(print(x)), collapse = " "))
+
+skip_without_witness <- function(precision = "single") {
+  testthat::skip_if(length(sound_devices(precision)) < 2L, "there is only one sound device")
+}
+
+# One kernel for many expressions in `x`, so that each device builds it once. Gives a function that
+# verifies the one of that name.
+expression_verifier <- function(expressions, type, device = one_device()) {
+  lines <- sprintf("if (which == %d) output[i] = %s;", seq_along(expressions), expressions)
+  text <- kernel_text(paste(lines, collapse = "\n"), type, "which")
+  k <- gpu_kernel(text, device = device)
+  function(name, reference, ...) {
+    gpu_verify(k, function(x, which) reference(x), ..., which = match(name, names(expressions)))
+  }
+}

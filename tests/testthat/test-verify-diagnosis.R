@@ -1,7 +1,3 @@
-skip_without_witness <- function() {
-  skip_if(length(sound_devices()) < 2L, "there is only one sound device")
-}
-
 test_that("a kernel that is wrong everywhere is blamed, and no driver", {
   skip_without_witness()
   r <- gpu_verify(example_kernel(one_device()), dlogis, 1:5, 0, 1)
@@ -134,7 +130,90 @@ test_that("a reference's doubt of itself is passed on", {
     x + 1
   }
   r <- expect_silent(gpu_verify(k, doubtful, 1:3))
-  expect_identical(causes(r), c("kernel", "reference"))
+  expect_identical(causes(r), "reference")
   expect_match(printed(r), "full precision may not", fixed = TRUE)
   expect_identical(causes(gpu_verify(k, sqrt, c(-1, 4))), "kernel")
+})
+
+test_that("absorption, overflow and a lost tail are not taken for a flush", {
+  skip_on_cran()
+  expressions <- c(
+    absorbed = "log(1 + x)", overflows = "1 / (1 + exp(-x))", cut = "x < -50 ? 0 : exp(x)",
+    flushed = "isnormal(exp(x)) ? exp(x) : 0"
+  )
+  for (precision in c("single", "double")) {
+    verify <- expression_verifier(expressions, real_types[[precision]])
+    tiny <- number_limits[[precision]]$normal / 200
+    is_flush <- function(...) "subnormals" %in% causes(verify(...))
+    expect_false(is_flush("absorbed", log1p, tiny))
+    expect_false(is_flush("overflows", exp, log(tiny)))
+    expect_false(is_flush("cut", exp, log(tiny)))
+    expect_true(is_flush("flushed", exp, log(tiny)))
+    expect_false(verify("absorbed", log1p, c(tiny, 1), subnormals = FALSE)$ok)
+  }
+  k <- gpu_kernel(function(x) log(1 + x), device = one_device())
+  expect_false("subnormals" %in% causes(gpu_verify(k, log1p, 1e-310)))
+})
+
+test_that("the option that breaks a kernel is named, and no other", {
+  skip_on_cran()
+  k <- gpu_kernel(
+    kernel_text("output[i] = (x + 1e8f) - 1e8f;"), device = test_devices(backends = "host"),
+    options = c("-funroll-loops", "-funsafe-math-optimizations")
+  )
+  r <- gpu_verify(k, function(x) 0 * x, 1:3)
+  expect_identical(causes(r), "options")
+  expect_match(printed(r), "leaving out -funsafe-math-optimizations,", fixed = TRUE)
+  expect_false("options" %in% causes(gpu_verify(k, function(x) x + 5, 1:3)))
+})
+
+test_that("a cure by mended literals or rounded inputs is not put down to precision", {
+  skip_on_cran()
+  text <- kernel_text("output[i] = x > 0 ? 1 / 2 * x : x;", "real")
+  k <- gpu_kernel(text, precision = "single", literals = "allow", device = one_device())
+  expect_false("precision" %in% causes(gpu_verify(k, function(x) x / 2, -2:2)))
+  k <- gpu_kernel(function(x) ifelse(x > 1, 5, x), device = one_device())
+  expect_false("precision" %in% causes(gpu_verify(k, identity, 1 + 1e-12)))
+})
+
+test_that("NA for NaN is named at its own points only", {
+  skip_on_cran()
+  skip_without_witness()
+  k <- gpu_kernel(kernel_text("output[i] = x;"), device = one_device())
+  unmarked <- function(x) replace(x + 1, is.na(x), NaN)
+  expect_identical(causes(gpu_verify(k, unmarked, c(NA, 1))), c("missing", "kernel"))
+  expect_identical(causes(gpu_verify(k, function(x) x + NaN^(x > 1) - 1, 1:2)), "kernel")
+})
+
+test_that("a stray write or a fault at one length is the kernel's only if all devices show it", {
+  skip_on_cran()
+  skip_without_witness()
+  k <- gpu_kernel(device = test_devices(backends = "host"), kernel_text(scalars = "fault", "
+    if (fault == 3.0f) output[i] = count == 3 ? 7.0f : x;
+    else if (i > 0 || (fault == 2.0f && !SG_HOST)) output[i] = -x;"))
+  verify <- function(...) causes(gpu_verify(k, function(x, fault) x, ...))
+  expect_identical(verify(1:3, 1), c("unwritten", "kernel"))
+  expect_identical(verify(1:3, 2), c("unwritten", "unknown"))
+  expect_identical(verify(gpu_range(1, 2), 3), c("length", "kernel"))
+})
+
+test_that("two devices of one maker do not convict a kernel", {
+  trial <- function(backend, vendor) list(device = list(backend = backend, vendor = vendor))
+  card <- trial("cuda", "NVIDIA")
+  expect_false(is_independent(card, trial("opencl", "NVIDIA Corporation")))
+  expect_true(is_independent(card, trial("opencl", "Intel(R) Corporation")))
+  expect_true(is_independent(trial("opencl", "GenuineIntel"), trial("host", "GenuineIntel")))
+})
+
+test_that("CUDA C++ gets the experiments that need no model", {
+  skip_on_cran()
+  for (device in test_devices(backends = "cuda")) {
+    k <- gpu_kernel(device = device, "
+      __global__ void f(double* output, const unsigned int count, const double* x, int naive) {
+        const unsigned int i = blockIdx.x * blockDim.x + threadIdx.x;
+        output[i] = naive ? log(1.0 + x[i]) : log1p(x[i]);
+      }")
+    expect_identical(causes(gpu_verify(k, function(x, naive) log(1 + x), 1e-20, 0)), "reference")
+    expect_identical(causes(gpu_verify(k, function(x, naive) log1p(x), 1e-310, 1)), "unknown")
+  }
 })

@@ -36,6 +36,7 @@ struct sg_range {
   size_t global[3], local[3];
   size_t first, dimensions;
   volatile sg_division* division;
+  double (*observe)(const char* name, const double* arguments, double value, size_t item);
 };
 
 static thread_local sg_range sg_launch;
@@ -59,10 +60,12 @@ SG_HANDLER(divrem_overflow)(void* place, void*, void* divisor) {
 }
 
 // Some versions of Clang check these in spite of -fwrapv. Inlined, they leave nothing behind.
+#ifndef SG_OBSERVE
 SG_HANDLER(add_overflow)(void*, void*, void*) {}
 SG_HANDLER(sub_overflow)(void*, void*, void*) {}
 SG_HANDLER(mul_overflow)(void*, void*, void*) {}
 SG_HANDLER(negate_overflow)(void*, void*) {}
+#endif
 
 template <typename To, typename From>
 SG_FN To sg_reinterpret(From from) {
