@@ -24,8 +24,9 @@
 #' | `strictgpu_error_feature` | The check of a registered feature failed |
 #' | `strictgpu_error_required` | `STRICTGPU_REQUIRE` forbids a test's skip |
 #' | `strictgpu_error_internal` | A fault in strictgpu itself |
-#' | `strictgpu_warning_literal` | The literal check's findings, with `literals = "warn"` |
+#' | `strictgpu_warning_literal` | The literal check's findings, where they do not stop the call |
 #' | `strictgpu_warning_file` | The literal check did not find an included file |
+#' | `strictgpu_warning_source` | The literal check found no device code, or could not read it all |
 #' | `strictgpu_warning_fallback` | No device can be used, so stats is called |
 #' | `strictgpu_warning_fault` | The driver is faulty: see [strictgpu_faults] |
 #' | `strictgpu_warning_worker` | A worker of a cluster did not answer |

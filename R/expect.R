@@ -1,7 +1,8 @@
 #' Test kernels with testthat
 #'
 #' `expect_gpu_matches()` passes if [gpu_verify()] does. `expect_strict_kernel()` passes if
-#' [gpu_lint()] finds nothing, and needs no device. Their failures say enough to act on from a log.
+#' [gpu_lint()] finds device code, can check all of it, and has no finding; it needs no device.
+#' Their failures say enough to act on from a log.
 #'
 #' `test_each_gpu()` is `testthat::test_that()` repeated on every usable device and in every
 #' precision that it has. Each repeat is a test of its own, named for both. In `code`, `device` is
@@ -54,17 +55,23 @@ expect_strict_kernel <- function(code, precision = NULL, file = NULL, defines = 
     gpu_lint(gpu_source(code), function_state(code)$precision)
   } else if (inherits(code, "gpu_kernel")) {
     recipe <- kernel_state(code)$recipe
+    if (is.null(recipe$code)) {
+      abort_gpu("argument", "A precompiled kernel has no text to check.", argument = "code")
+    }
     precision <- precision %||% recipe$precision
     check_text(recipe$code, precision, recipe$defines, recipe$include, FALSE, recipe$name)$findings
   } else {
     gpu_lint(code, precision, file, defines, include)
   }
+  unchecked <- attr(findings, "unchecked")
   message <- c(
-    sprintf("%s is not strictly typed: %s.", file %||% "The kernel", count_findings(findings)),
-    format_findings(findings, 20L),
+    if (nrow(findings) > 0L) {
+      sprintf("%s is not strictly typed: %s.", file %||% "The kernel", count_findings(findings))
+    },
+    format_findings(findings, 20L), unchecked,
     if (any(findings$fixable)) "gpu_fix() gives the mended text."
   )
-  testthat::expect(nrow(findings) == 0L, paste(message, collapse = "\n"))
+  testthat::expect(nrow(findings) == 0L && is.null(unchecked), paste(message, collapse = "\n"))
   invisible(findings)
 }
 

@@ -49,7 +49,7 @@
 #' @param precision `"double"` or `"single"`. `NULL` follows the output's declared type, and is
 #'   otherwise double.
 #' @param literals What to do with the findings of [gpu_lint()]: signal an error, mend the text,
-#'   warn, or allow them.
+#'   warn, or allow them. `"fix"` compiles what may be meant as it is written, with a warning.
 #' @param device A device; see [gpu_devices()].
 #' @param file A file to read the text from, instead of `code`.
 #' @param defines A named list of macros: numbers, flags or text.

@@ -84,7 +84,7 @@ restore_chunk <- function(options) {
 
 # Assigns the chunk's function, and gives the conditions that the document is to show.
 define_kernel <- function(options) {
-  if (isTRUE(all(options$eval == 0)) || !any(grepl("\\S", options$code, useBytes = TRUE))) {
+  if (isTRUE(all(options$eval == 0))) {
     return(list())
   }
   conditions <- list()
@@ -112,6 +112,9 @@ define_kernel <- function(options) {
 }
 
 assign_kernel <- function(options) {
+  if (!any(grepl("\\S", options$code, useBytes = TRUE))) {
+    return(warn_gpu("source", "This chunk is empty, so no kernel was checked or compiled."))
+  }
   if (startsWith(options$code[[1L]], "//| ")) {
     warn_gpu("argument", "knitr ignores options after `//|` in this chunk. Write `#|`.")
   }

@@ -1,21 +1,22 @@
 #' Find and mend accidental changes of precision
 #'
 #' `gpu_lint()` finds the places where a single-precision kernel computes in double, and where a
-#' double-precision kernel loses digits. `gpu_fix()` mends them. Both read OpenCL C and CUDA C++,
-#' with macros, conditionals and local includes, and need no device. [gpu_kernel()] makes the same
-#' check, as its `literals` argument says.
+#' double-precision kernel loses digits. `gpu_fix()` mends those that are accidents. Both read
+#' OpenCL C and CUDA C++, also in the strings of a C or C++ program, with macros, local includes and
+#' every branch that a driver's macros could select. They need no device. [gpu_kernel()] makes the
+#' same check, as its `literals` argument says.
 #'
 #' @section Rules:
 #' | Rule | Precision | Example | Mended to |
 #' |---|---|---|---|
 #' | `double_literal` | single | `0.1`, `1e3`, `0x1p4` | `0.1f` |
 #' | `double_constant` | single | `M_PI`, `DBL_EPSILON` | `M_PI_F` |
-#' | `double_type` | single | `double`, `double4`, in casts too | `float` |
-#' | `double_function` | single | `convert_double()`, `__dadd_rn()` | `convert_float()` |
+#' | `double_type` | single | `double`, `double4`, in casts too | Left |
+#' | `double_function` | single | `norm3d()`, `__dadd_rn()` | `norm3df()`; left |
 #' | `double_overload` | single | `sqrt(n)`; in CUDA C++ also `pow(x, 2)` | `pow(x, 2.0f)` |
 #' | `float_literal` | double | `0.1f`, but not `0.5f` | `0.1` |
 #' | `float_constant` | double | `M_PI_F` | `M_PI` |
-#' | `float_type` | double | `float t` | `double t` |
+#' | `float_type` | double | `float t` | Left |
 #' | `float_function` | double | `expf()`, `native_exp()` | `exp()` |
 #' | `float_arithmetic` | double | `1.0f / 3.0f`, `sqrt(2.0f)` | `1.0 / 3.0` |
 #' | `integer_division` | both | `1 / 2 * x`, `x + n / 2` | `1.0 / 2 * x` |
@@ -31,6 +32,18 @@
 #'
 #' The comment `// strictgpu: allow` permits all mixing on its line.
 #'
+#' @section What a fix leaves:
+#' What the author declared or cast is reported and left, with the literals that go with it: a
+#' `double` accumulator, a `const double*` parameter, `(float)(1.0 - u)`. So is what is unclear,
+#' such as `u / 4294967296.0`, or a literal that one branch compiles as float and another as double.
+#' To convert a text, declarations and all, give the `precision` that none of its kernels has.
+#'
+#' @section What is not checked:
+#' Text with no code in it is an error of class `strictgpu_error_source`. Host code alone, or a text
+#' with more branches than 256 readings cover, gives a warning of class `strictgpu_warning_source`.
+#' The findings then have the attribute `unchecked`, which says why, as they do when an included
+#' file is missing; and [expect_strict_kernel()] fails.
+#'
 #' @section Limits:
 #' Text is refused, with an error of class `strictgpu_error_source`, past 16 MiB or 5 million tokens
 #' (with includes and macros expanded); 256 nested brackets, conditionals or macro calls; 1,024
@@ -40,19 +53,21 @@
 #' @param precision `"single"`, `"double"`, or `NULL` to judge each kernel, with all that it calls,
 #'   by the declared type of its output. Code over `real` or `numeric` is then judged in both.
 #' @param file The path of a file to read instead of `code`: UTF-8, Latin-1, or UTF-16 with a
-#'   byte-order mark. It is never changed.
+#'   byte-order mark.
 #' @param defines Macros, as a named list or vector such as `list(TILE = 16, T = "float")`. A whole
 #'   number is an integer, and a fraction has the kernel's precision.
 #' @param include Folders in which to look for included files, after the folder of the file that
 #'   includes them (for `code`, the working directory). A `"file"` that is not found gives a
 #'   warning; a `<file>` is taken for the compiler's.
+#' @param output A path to write the mended text to, in the encoding of `file`. It may be `file`.
 #' @return `gpu_lint()` gives a data frame with a row for each finding, and none for clean code:
 #'   `line`, `column` (in characters), `rule`, `message` (the fault and its cure), `cure` (that
 #'   alone), `source` (the line, with a caret under it), `file` (`NA`, or the included file that it
 #'   is in) and `fixable` (whether `gpu_fix()` mends it).
 #'
-#'   `gpu_fix()` gives the text, with nothing else changed and every line where it was: as lines if
-#'   `code` was lines, else as one string. If findings remain, it warns with the class
+#'   `gpu_fix()` gives the text with every other byte as it was, line ends and byte-order mark too:
+#'   as lines if `code` was lines, else as one string. No R string holds UTF-16, so that comes as
+#'   UTF-8, and only `output` keeps it. If findings remain, it warns with the class
 #'   `strictgpu_warning_literal`. It does not mend included files.
 #' @export
 #' @examples
@@ -69,37 +84,45 @@ gpu_lint <- function(code, precision = NULL, file = NULL, defines = NULL, includ
 
 #' @rdname gpu_lint
 #' @export
-gpu_fix <- function(code, precision = NULL, file = NULL, defines = NULL, include = NULL) {
-  mended <- check_text(read_source(code, file), precision, defines, include, mend = TRUE)
+gpu_fix <- function(code, precision = NULL, file = NULL, defines = NULL, include = NULL,
+                    output = NULL) {
+  check_string(output, null = TRUE)
+  source <- read_source(code, file)
+  mended <- check_text(source, precision, defines, include, mend = TRUE)
+  result <- if (is.null(file)) like_code(mended$text, code) else like_file(mended$text, file)
+  if (!is.null(output)) write_like(result, file, output)
   remaining <- mended$findings
   if (nrow(remaining) > 0L) {
     title <- sprintf("gpu_fix() left %s that only you can mend.", count_findings(remaining))
     warn_gpu("literal", c(title, format_findings(remaining)), findings = remaining)
   }
-  if (is.null(file) && length(code) != 1L) as_lines_like(mended$text, code) else mended$text
+  if (is.null(output)) result else invisible(result)
 }
 
 # Judges all of the text, or just the `kernel` ("" for the only one) as it will be compiled.
 check_text <- function(source, precision, defines, include, mend, kernel = character()) {
   options <- read_options(source, precision, defines, include)
   result <- cpp_lint(source$text, options, kernel, mend)
+  findings <- new_findings(result$findings)
+  text <- if (mend) result$text else source$text
+  is_idle <- !result$has_device_code && nrow(findings) == 0L && identical(text, source$text)
+  subject <- if (is.null(source$path)) "the text" else quoted(source$path)
+  if (is_idle && !result$has_code) {
+    abort_gpu("source", c(
+      sprintf("strictgpu found no code to check in %s.", subject),
+      i = if (is.null(source$path)) "Give OpenCL C or CUDA C++ as `code`, or a path as `file`."
+    ))
+  }
   if (nzchar(result$missing)) {
     warn_gpu("file", c(result$missing, i = "The rest of the text was checked without it."))
   }
-  list(text = if (mend) result$text else source$text, findings = new_findings(result$findings))
-}
-
-# Cuts `text` where the elements of `code`, which has as many lines, were joined.
-as_lines_like <- function(text, code) {
-  if (length(code) == 0L) {
-    return(character())
-  }
-  lines <- strsplit(paste0(text, "\n"), "\n", fixed = TRUE)[[1L]]
-  if (length(lines) == length(code)) {
-    return(lines)
-  }
-  breaks <- lengths(strsplit(paste0(as_utf8(code), "\n"), "\r?\n|\r"))
-  vapply(unname(split(lines, rep(seq_along(code), breaks))), paste, "", collapse = "\n")
+  gaps <- c(
+    if (is_idle) sprintf("strictgpu found no device code in %s, so nothing was checked.", subject),
+    if (nzchar(result$unread)) result$unread
+  )
+  if (length(gaps) > 0L) warn_gpu("source", gaps)
+  attr(findings, "unchecked") <- c(gaps, if (nzchar(result$missing)) result$missing)
+  list(text = text, findings = findings, all_left = result$all_left)
 }
 
 # The text that gpu_kernel() compiles for the kernel `name`, under the policy `literals`.
@@ -112,15 +135,19 @@ apply_literal_policy <- function(source, literals, precision = NULL, name = NULL
   result <- check_text(source, precision, defines, include, mend = literals == "fix", kernel)
   if (length(result$findings$line) > 0L) {
     options <- read_options(source, precision, defines, include)
-    signal_findings(result$findings, literals, cpp_read_kernel(source$text, kernel, options)$name)
+    name <- cpp_read_kernel(source$text, kernel, options)$name
+    signal_findings(result$findings, literals, name, result$all_left)
   }
   result$text
 }
 
-signal_findings <- function(findings, literals, name) {
+# `all_left`: whether the author may have meant each finding, so that "fix" compiles it as it is.
+signal_findings <- function(findings, literals, name, all_left) {
+  goes_on <- literals == "warn" || (literals == "fix" && all_left)
+  fate <- if (all_left) " that it left as written" else " that it cannot mend"
   title <- sprintf(
     "strictgpu's literal check has %s in the kernel `%s`%s.", count_findings(findings), name,
-    if (literals == "fix") " that it cannot mend" else ""
+    if (literals == "fix") fate else ""
   )
   fixable <- if (all(findings$fixable)) "all" else "some"
   message <- c(
@@ -130,7 +157,7 @@ signal_findings <- function(findings, literals, name) {
     },
     i = "Where mixing is deliberate, end the line with `// strictgpu: allow`."
   )
-  signal <- if (literals == "warn") warn_gpu else abort_gpu
+  signal <- if (goes_on) warn_gpu else abort_gpu
   signal("literal", message, findings = findings, kernel = name)
 }
 
@@ -162,6 +189,11 @@ print.gpu_findings <- function(x, n = 50L, ...) {
   if (!all(c("line", "column", "rule", "message", "source", "file") %in% names(x))) {
     return(NextMethod())
   }
-  writeLines(if (nrow(x) == 0L) "No findings." else format_findings(x, check_count(n)))
+  unchecked <- attr(x, "unchecked")
+  writeLines(c(
+    if (nrow(x) > 0L) format_findings(x, check_count(n)),
+    if (nrow(x) == 0L && is.null(unchecked)) "No findings.",
+    unchecked
+  ))
   invisible(x)
 }

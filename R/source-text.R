@@ -4,9 +4,18 @@
 source_size_limit <- 16 * 2^20
 
 looks_like_path <- function(code) {
-  pattern <- "^[^;{}#*\r\n]*[.](o?cl|cuh?|h|hpp|c|cpp|txt|ptx|cubin|fatbin)$"
-  length(code) == 1L && nchar(code, "bytes") <= 4096L &&
-    grepl(pattern, code, ignore.case = TRUE, useBytes = TRUE)
+  code <- code[nzchar(code)]
+  if (length(code) == 0L || any(grepl("[;{}#*\r\n]", code, useBytes = TRUE))) {
+    return(FALSE)
+  }
+  pattern <- "[.](o?cl|opencl|cuh?|h|hpp|cc?|cpp|txt|ptx|cubin|fatbin)$"
+  all(nchar(code, "bytes") <= 4096L) &&
+    all(grepl(pattern, code, ignore.case = TRUE, useBytes = TRUE) | is_file(code))
+}
+
+# A name that the system cannot take is not that of a file.
+is_file <- function(path) {
+  tryCatch(utils::file_test("-f", path), condition = function(condition) FALSE)
 }
 
 # Gives `text`, one UTF-8 string, and `path`, the file that it came from or NULL.
@@ -27,9 +36,10 @@ read_source <- function(code = NULL, file = NULL) {
   }
   # Such text would have no findings, whatever is in the file.
   if (looks_like_path(code)) {
+    path <- code[nzchar(code)][[1L]]
     abort_gpu("argument", argument = "code", c(
-      sprintf("`code` must be kernel text, but %s is a path.", quoted(as_utf8(code))),
-      i = "Give a path as `file`."
+      sprintf("`code` must be kernel text, but %s is a path.", quoted(as_utf8(path))),
+      i = "Give a path as `file`, one in each call."
     ))
   }
   list(text = without_marks(paste(as_utf8(code), collapse = "\n")), path = NULL)
@@ -42,6 +52,16 @@ read_included <- function(path) {
 }
 
 read_text_file <- function(path) {
+  gsub("\r\n", "\n", without_marks(as_utf8(read_saved(path))), fixed = TRUE)
+}
+
+# The encoding that a byte-order mark of UTF-16 shows, or NA.
+wide_encoding <- function(bytes) {
+  unname(c(fffe = "UTF-16LE", feff = "UTF-16BE")[paste(bytes[1:2], collapse = "")])
+}
+
+# A file's bytes as one string; those of UTF-16 as UTF-8.
+read_saved <- function(path) {
   unreadable <- function(why) {
     abort_gpu("file", sprintf("The file %s cannot be read: %s", quoted(path), why), path = path)
   }
@@ -54,13 +74,13 @@ read_text_file <- function(path) {
   }
   if (file.access(path, 4L) != 0L) unreadable("permission is denied.")
   bytes <- readBin(normalizePath(path), "raw", size)
-  if (paste(bytes[1:2], collapse = "") %in% c("fffe", "feff")) {
-    bytes <- iconv(list(bytes), "UTF-16", "UTF-8", sub = "?", toRaw = TRUE)[[1L]]
+  if (!is.na(wide_encoding(bytes))) {
+    bytes <- iconv(list(bytes), wide_encoding(bytes), "UTF-8", sub = "?", toRaw = TRUE)[[1L]]
   }
   if (any(bytes == as.raw(0L))) {
     unreadable("it is not text, or is UTF-16 with no byte-order mark. Save it as UTF-8.")
   }
-  gsub("\r\n", "\n", without_marks(as_utf8(rawToChar(bytes))), fixed = TRUE)
+  rawToChar(bytes)
 }
 
 # What is not UTF-8 is read as Latin-1, with the curly quotes that Windows adds to it.

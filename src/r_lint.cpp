@@ -1,4 +1,6 @@
 // Kernel text: what it declares, and the literal check.
+#include <algorithm>
+
 #include "r_source.h"
 #include "source/lint.h"
 
@@ -107,8 +109,14 @@ Rcpp::List cpp_lint(std::string text, const Rcpp::List& options,
     source::LintOptions lint{glue::read_options(options), std::nullopt};
     if (!kernel.empty()) lint.kernel = kernel[0];  // else the whole text is judged
     const source::Verdict verdict = mend ? source::fix(text, lint) : source::lint(text, lint);
+    const bool all_left = std::all_of(verdict.findings.begin(), verdict.findings.end(),
+                                      [](const source::Finding& each) { return each.is_left; });
     return Rcpp::List::create(Rcpp::Named("text") = glue::utf8(mend ? text : ""),
                               Rcpp::Named("findings") = glue::columns_of(verdict.findings),
-                              Rcpp::Named("missing") = glue::utf8(verdict.missing));
+                              Rcpp::Named("missing") = glue::utf8(verdict.missing),
+                              Rcpp::Named("unread") = glue::utf8(verdict.unread),
+                              Rcpp::Named("has_device_code") = verdict.has_device_code,
+                              Rcpp::Named("has_code") = verdict.has_code,
+                              Rcpp::Named("all_left") = all_left);
   });
 }

@@ -55,7 +55,8 @@ Integer apply(Symbol symbol, Integer a, Integer b) {
 
 class Evaluator {
  public:
-  Evaluator(const Unit& unit, const std::vector<Word>& words) : unit_(unit), words_(words) {}
+  Evaluator(const Unit& unit, const std::vector<Word>& words, const MacroValues& values)
+      : unit_(unit), words_(words), values_(values) {}
 
   std::optional<bool> run() {
     const Integer value = conditional();
@@ -116,9 +117,12 @@ class Evaluator {
 
   Integer operand(const Word& word) {
     const std::string_view text = unit_.symbols.name(word.symbol);
+    const auto open = values_.find(word.symbol);
+    const MacroValue value = open == values_.end() ? std::nullopt : open->second;
+    if (word.kind == TokenKind::string && word.painted) return truth(value.has_value());
     if (word.is_name()) {
       skip_arguments();
-      return truth(text == "true");
+      return value ? Integer{static_cast<std::uint64_t>(*value), false} : truth(text == "true");
     }
     if (word.kind == TokenKind::character && text.size() == 3) {
       return {static_cast<unsigned char>(text[1]), false};
@@ -128,7 +132,7 @@ class Evaluator {
     return {number.integer, number.is_unsigned || number.integer > INT64_MAX};
   }
 
-  // Of a compiler's own question, such as __has_builtin(x); the answer is taken to be no.
+  // Of a compiler's own question, such as __has_builtin(x); all have the same answer.
   void skip_arguments() {
     if (!accept("(")) return;
     for (std::size_t depth = 1; depth > 0 && at_ < words_.size(); ++at_) {
@@ -139,6 +143,7 @@ class Evaluator {
 
   const Unit& unit_;
   const std::vector<Word>& words_;
+  const MacroValues& values_;
   std::size_t at_ = 0;
   std::size_t depth_ = 0;
   bool failed_ = false;
@@ -164,8 +169,9 @@ int precedence_of(Symbol symbol) {
   // clang-format on
 }
 
-std::optional<bool> evaluate_condition(const Unit& unit, const std::vector<Word>& words) {
-  return Evaluator(unit, words).run();
+std::optional<bool> evaluate_condition(const Unit& unit, const std::vector<Word>& words,
+                                       const MacroValues& values) {
+  return Evaluator(unit, words, values).run();
 }
 
 }  // namespace strictgpu::source

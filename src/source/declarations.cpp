@@ -56,6 +56,27 @@ Type Declarations::member(const Type& record, Index word) const {
   return found == members_.end() ? Type{} : found->second;
 }
 
+std::uint8_t Declarations::precisions_in(const Type& type) const {
+  if (type.generic) return 0;
+  const auto found = record_precisions_.find(type.record);
+  const bool is_known = type.kind == Kind::record && found != record_precisions_.end();
+  return static_cast<std::uint8_t>(bit_of(type.kind) | type.holds | (is_known ? found->second : 0));
+}
+
+std::uint8_t Declarations::precisions_among(Index begin, Index end) const {
+  std::uint8_t bits = 0;
+  for (Index i = begin; i < end; ++i) {
+    if (find(i).sort == Sort::type) bits |= precisions_in(find(i).type);
+    if (unit_.role(i) == Role::type) bits |= bit_of(unit_.meaning(i).type.kind);
+  }
+  return bits;
+}
+
+std::uint8_t Declarations::precisions_of_member(Index word) const {
+  const auto found = member_precisions_.find(unit_.words[word].symbol);
+  return found == member_precisions_.end() ? 0 : found->second;
+}
+
 bool Declarations::starts_type(Index at) const {
   if (find(at).sort != Sort::none) return find(at).sort == Sort::type;
   return unit_.role(at) >= Role::type && unit_.role(at) <= Role::template_word;
@@ -133,6 +154,7 @@ bool Declarations::read_type_name(Index& at, Index end, Specifiers& result) {
   if (find(word).sort == Sort::type || role == Role::type) {
     result.type = find(word).sort == Sort::type ? find(word).type : unit_.meaning(word).type;
     at = past_angles(word + 1, end);
+    result.type.holds |= precisions_among(word + 1, at);
   } else if (role == Role::int_modifier) {
     read_integer_type(at, end, result);
   } else if (role == Role::record_word || role == Role::enum_word) {
@@ -145,6 +167,7 @@ bool Declarations::read_type_name(Index& at, Index end, Specifiers& result) {
     if (at == word + 4) result.type = find(word + 2).type;
   } else if (unit_.words[word].is_name() && role == Role::none && !unit_.words[word + 1].is("(")) {
     at = past_angles(word + 1, end);
+    result.type.holds = precisions_among(word + 1, at);
     // Before a known type, an unknown name is a macro from a header that we did not read.
     const Role next = unit_.role(at);
     if (next == Role::type || next == Role::int_modifier || next == Role::kernel) return true;
@@ -217,6 +240,8 @@ void Declarations::read_members(Index open, std::uint32_t record, Specifiers& ou
       const Declarator declared = declarator(at, end, shared);
       if (declared.name != kNone) {
         members_[{record, unit_.words[declared.name].symbol}] = declared.type;
+        record_precisions_[record] |= precisions_in(declared.type);
+        member_precisions_[unit_.words[declared.name].symbol] |= precisions_in(declared.type);
         if (shared.is_typedef) declare(declared, shared);
       }
       if (declared.parameters == kNone) {

@@ -60,6 +60,11 @@ class Declarations {
   void declare(const Declarator& declarator, const Specifiers& specifiers);
   const Binding& find(Index word) const;
   Type member(const Type& record, Index word) const;
+  // Each gives bits, by bit_of(): of a type or its members; of the types among some words; and of
+  // the members, in any record, that have this word for a name.
+  std::uint8_t precisions_in(const Type& type) const;
+  std::uint8_t precisions_among(Index begin, Index end) const;
+  std::uint8_t precisions_of_member(Index word) const;
   const std::vector<Type>& parameter_types(const Binding& function) const {
     return signatures_[function.signature];
   }
@@ -85,6 +90,8 @@ class Declarations {
   std::vector<std::pair<Symbol, Binding>> shadowed_;
   std::map<Symbol, std::uint32_t> tags_;
   std::map<std::pair<std::uint32_t, Symbol>, Type> members_;
+  std::map<std::uint32_t, std::uint8_t> record_precisions_;
+  std::map<Symbol, std::uint8_t> member_precisions_;
   std::vector<std::vector<Type>> signatures_;
   std::vector<std::pair<Declarator, Index>> methods_;
   std::uint32_t records_ = 0;

@@ -79,7 +79,7 @@ Token Lexer::next() {
 TokenKind Lexer::read_token() {
   const char c = text_[at_];
   if (is_letter(c)) {
-    if (c == 'R' && read_raw_string()) return TokenKind::string;
+    if ((c == 'R' || c == 'u') && read_raw_string()) return TokenKind::string;
     while (at_ < text_.size() && (is_letter(text_[at_]) || is_digit(text_[at_]))) ++at_;
     while (is_letter(peek()) || is_digit(peek())) advance();
     return TokenKind::identifier;
@@ -133,12 +133,13 @@ void Lexer::read_quoted(char quote) {
 // C++'s R"tag(...)tag", in which nothing is special. One that is never closed takes the rest.
 bool Lexer::read_raw_string() {
   constexpr std::size_t kLongestTag = 16;
-  if (text_.substr(at_, 2) != "R\"") return false;
-  const std::string_view head = text_.substr(at_ + 2, kLongestTag + 1);
+  const std::size_t start = at_ + (text_.substr(at_, 2) == "u8" ? 2 : 0);
+  if (text_.substr(start, 2) != "R\"") return false;
+  const std::string_view head = text_.substr(start + 2, kLongestTag + 1);
   const std::size_t length = head.find_first_of("() \\\t\r\n\"");
   if (length == std::string_view::npos || head[length] != '(') return false;
   const std::string closer = ')' + std::string(head.substr(0, length)) + '"';
-  const std::size_t found = text_.find(closer, at_ + 3 + length);
+  const std::size_t found = text_.find(closer, start + 3 + length);
   const std::size_t end = found == std::string_view::npos ? text_.size() : found + closer.size();
   for (; at_ < end; ++at_) {
     if (text_[at_] == '\n') ++line_;
@@ -209,6 +210,14 @@ std::vector<Token> lex(std::string_view text) {
     if (token.kind != TokenKind::comment) tokens.push_back(token);
   }
   return tokens;
+}
+
+bool says_allow(std::string_view comment) {
+  constexpr std::string_view kMark = "strictgpu:";
+  const std::size_t mark = comment.find(kMark);
+  if (mark == std::string_view::npos) return false;
+  const Token word = Lexer(comment.substr(mark + kMark.size())).next();
+  return word.text == "allow";
 }
 
 std::string spelling(const Token& token) {

@@ -63,6 +63,9 @@ class Lexer {
 // Every token but comments and the end.
 std::vector<Token> lex(std::string_view text);
 
+// Whether the comment says "strictgpu: allow".
+bool says_allow(std::string_view comment);
+
 // The token's text with continued lines joined.
 std::string spelling(const Token& token);
 

@@ -1,4 +1,4 @@
-// Decides which precision each part of a text is judged in, and gathers the faults.
+// Reads a text in each way that a compiler might, and mends it.
 #include "source/lint.h"
 
 #include <algorithm>
@@ -6,8 +6,10 @@
 #include <tuple>
 
 #include "core/error.h"
+#include "source/branches.h"
+#include "source/embedded.h"
 #include "source/flatten.h"
-#include "source/rules.h"
+#include "source/report.h"
 
 namespace strictgpu::source {
 namespace {
@@ -15,179 +17,170 @@ namespace {
 // One mending can uncover another, as when a float becomes a double; two rounds are usual.
 constexpr int kRounds = 12;
 
-Users users_of(Width width) {
-  return width == Width::f32 ? kSingle : width == Width::generic ? kGeneric : kDouble;
-}
+using File = std::shared_ptr<const TextFile>;
 
-// What a piece of code is judged as, given the caller's precision.
-Users users_of(Width width, std::optional<Precision> precision) {
-  if (!precision || width == Width::generic) return users_of(width);
-  return *precision == Precision::f32 ? kSingle : kDouble;
-}
-
-// The width that the text has as a whole, and whether its kernels (or functions) agree on it.
-std::pair<Width, bool> prevailing_width(const Outline& outline) {
-  for (const int rank : {0, 1, 2}) {
-    std::optional<Width> first;
-    for (const Item& item : outline.items()) {
-      const bool counts = rank == 0
-                              ? item.is_kernel && item.body != kNone
-                              : item.width != Width::unknown && (rank == 2 || item.body != kNone);
-      if (!counts) continue;
-      if (first && users_of(*first) != users_of(item.width)) return {*first, rank == 2};
-      first = item.width;
-    }
-    if (first) return {*first, true};
-  }
-  return {Width::f64, true};
-}
-
-std::vector<Users> plan(const Unit& unit, const Outline& outline, const LintOptions& options) {
-  const std::vector<Item>& items = outline.items();
-  const std::optional<Precision> precision = options.read.precision;
-  const std::vector<Index> kernels =
-      options.kernel ? std::vector{outline.choose(*options.kernel)} : outline.kernels();
-  std::vector<Users> users(items.size());
-  for (const Users kind : {kSingle, kDouble, kGeneric}) {
-    std::vector<Index> roots;
-    for (const Index kernel : kernels) {
-      if (users_of(items[kernel].width, precision) == kind) roots.push_back(kernel);
-    }
-    if (roots.empty()) continue;
-    const Precision own = kind == kSingle ? Precision::f32 : Precision::f64;
-    const std::vector<bool> reached = outline.reach(roots, kind == kGeneric ? unit.precision : own);
-    for (Index i = 0; i < items.size(); ++i) {
-      if (reached[i]) users[i] |= kind;
+bool shows_device_code(const Unit& unit) {
+  for (Index i = 0; i < unit.size; ++i) {
+    if (unit.role(i) == Role::kernel ? unit.is_kernel_keyword(i) : unit.meaning(i).shows_dialect) {
+      return true;
     }
   }
-  if (options.kernel) return users;
-
-  // What no kernel uses goes with the text as a whole, if that has one precision.
-  const auto [prevailing, agreed] = prevailing_width(outline);
-  for (Index i = 0; i < items.size(); ++i) {
-    const Item& item = items[i];
-    if (users[i] != 0 || !outline.is_device_code(i)) continue;
-    const bool is_own = item.width == Width::generic ||
-                        (item.width != Width::unknown &&
-                         (!agreed || (prevailing == Width::generic && item.body != kNone)));
-    users[i] = users_of(is_own ? item.width : prevailing, precision);
-  }
-  // One of a pair of overloads is never right in the other's precision.
-  for (Index i = 0; i < items.size(); ++i) {
-    if (users[i] != 0 && outline.has_twin(i)) users[i] = users_of(items[i].width);
-  }
-  return users;
+  return false;
 }
 
-struct Report {
-  Verdict verdict;
-  std::map<std::string, std::vector<Edit>> edits;  // by Finding::file, in the text as written
-  std::map<std::string, std::shared_ptr<const TextFile>> files;
-};
-
-class Gatherer {
+// Judges one text, or the code in its strings, under every branch.
+class Examiner {
  public:
-  explicit Gatherer(const LintOptions& options) : options_(options) {}
+  Examiner(File file, const Embedded& host, const LintOptions& options, Gatherer& gatherer,
+           Verdict& verdict)
+      : file_(std::move(file)),
+        host_(host),
+        options_(options),
+        gatherer_(gatherer),
+        verdict_(verdict),
+        compiling_(options.kernel.has_value()) {}
 
-  void add(const Unit& unit, const Outline& outline) {
-    const bool compiling = options_.kernel.has_value();
-    if (!compiling && unit.flaw_hides_code) {
-      throw Error(ErrorKind::source, "strictgpu could not read the kernel's text.\n" + unit.flaw);
-    }
-    report_.verdict.missing = unit.missing;
-    for (Index i = 0; i < unit.inclusions.size(); ++i) add_typeset(unit, i);
-    for (Fault& fault : find_faults(unit, outline, plan(unit, outline, options_), compiling)) {
-      for (Patch& patch : fault.patches) {
-        const TextFile& file = *unit.inclusions[patch.inclusion].file;
-        const std::uint32_t offset = file.written_offset(patch.edit.offset);
-        const std::uint32_t end = file.written_offset(patch.edit.offset + patch.edit.length);
-        add_edit(unit, patch.inclusion, {offset, end - offset, std::move(patch.edit.text)});
-      }
-      const Spot& spot = unit.spots[fault.spot];
-      report_.verdict.findings.push_back(
-          {name_of(unit, spot.inclusion),
-           unit.inclusions[spot.inclusion].file->excerpt(spot.offset), fault.rule,
-           std::move(fault.problem), std::move(fault.cure), fault.fixable});
-    }
-  }
-
-  // Macros, includes and the two precisions repeat themselves.
-  Report finish() {
-    const auto key = [](const Finding& finding) {
-      return std::tuple<const std::string&, std::uint32_t, std::uint32_t, std::string_view>(
-          finding.file, finding.place.line, finding.place.column, finding.rule);
-    };
-    const auto before = [&](const Finding& a, const Finding& b) {
-      return key(a) < key(b) || (key(a) == key(b) && !a.fixable && b.fixable);
-    };
-    std::vector<Finding>& findings = report_.verdict.findings;
-    if (!std::is_sorted(findings.begin(), findings.end(), before)) {
-      std::stable_sort(findings.begin(), findings.end(), before);
-    }
-    findings.erase(
-        std::unique(findings.begin(), findings.end(),
-                    [&](const Finding& a, const Finding& b) { return key(a) == key(b); }),
-        findings.end());
-    return std::move(report_);
+  void run() {
+    // A host program puts macros of its own before its strings.
+    explore(compiling_             ? Freedom::none
+            : file_->is_embedded() ? Freedom::all
+                                   : Freedom::for_kernels);
+    if (compiling_ || file_->is_embedded() || !has_tests_) return;
+    // The caller's own macros may select a double build, which a fix must not damage.
+    is_silent_ = has_device_code_;
+    if (!is_silent_ || (gatherer_.has_edits() && !converts_)) explore(Freedom::all);
   }
 
  private:
-  static std::string name_of(const Unit& unit, Index inclusion) {
-    return inclusion == 0 ? "" : unit.inclusions[inclusion].file->path();
-  }
-
-  void add_edit(const Unit& unit, Index inclusion, Edit edit) {
-    const std::string name = name_of(unit, inclusion);
-    report_.edits[name].push_back(std::move(edit));
-    report_.files.try_emplace(name, unit.inclusions[inclusion].file);
-  }
-
-  void add_typeset(const Unit& unit, Index index) {
-    const Inclusion& inclusion = unit.inclusions[index];
-    const bool fixable = index == 0 || options_.kernel.has_value();
-    auto skipped = inclusion.skipped.begin();
-    for (const Typeset& typeset : inclusion.file->typeset()) {
-      while (skipped != inclusion.skipped.end() && skipped->end <= typeset.offset) ++skipped;
-      if (skipped != inclusion.skipped.end() && skipped->offset <= typeset.offset) continue;
-      const std::string plain(typeset.plain);
-      if (fixable) add_edit(unit, index, {typeset.written_offset, typeset.written_length, plain});
-      report_.verdict.findings.push_back(
-          {name_of(unit, index), inclusion.file->written_excerpt(typeset.written_offset),
-           "typeset_character", "This is " + typeset.name + ", as pasted from a page.",
-           plain.empty()  ? "Delete it."
-           : plain == " " ? "Write a plain space."
-                          : "Write `" + plain + "`.",
-           fixable});
+  void explore(Freedom freedom) {
+    Branches branches(freedom);
+    std::optional<Assumptions> assumed = Assumptions();
+    for (; assumed; assumed = branches.next()) read(*assumed, branches);
+    if (!branches.is_complete() && !is_silent_) {
+      verdict_.unread = "The text has too many conditionals for every branch to be checked.";
     }
   }
 
+  void read(const Assumptions& assumed, Branches& branches) {
+    const std::optional<Precision> given = is_silent_ ? std::nullopt : options_.read.precision;
+    Unit unit = preprocess(file_, options_.read, given.value_or(Precision::f64), assumed);
+    std::optional<Outline> outline(unit);
+    bool in_double = true;
+    bool in_single = !given;
+    const Index kernel = compiling_ ? kernel_in(*outline, assumed) : kNone;
+    if (in_single && kernel != kNone) {
+      in_single = outline->items()[kernel].width == Width::f32;
+      in_double = !in_single;
+    }
+    bool is_learnt = false;
+    if (in_double) {
+      branches.learn(unit, assumed, judge(unit, *outline, given, assumed));
+      is_learnt = true;
+    }
+    if (!in_single) return;
+    unit.precision = Precision::f32;
+    if (unit.depends_on_precision) {
+      unit = preprocess(file_, options_.read, Precision::f32, assumed);
+      outline.emplace(unit);
+      is_learnt = false;
+    }
+    const bool judged = judge(unit, *outline, given, assumed);
+    if (!is_learnt) branches.learn(unit, assumed, judged);
+  }
+
+  // The kernel to be compiled; kNone if these assumptions leave it out.
+  Index kernel_in(const Outline& outline, const Assumptions& assumed) {
+    if (assumed.empty()) {
+      const Index kernel = outline.choose(options_.kernel.value_or(""));
+      kernel_name_ = outline.qualified_name(outline.items()[kernel]);
+      return kernel;
+    }
+    for (const Index kernel : outline.kernels()) {
+      if (outline.qualified_name(outline.items()[kernel]) == kernel_name_) return kernel;
+    }
+    return kNone;
+  }
+
+  // False if no compiler would take this reading.
+  bool judge(const Unit& unit, const Outline& outline, std::optional<Precision> precision,
+             const Assumptions& assumed) {
+    if (assumed.empty()) note_first_reading(unit);
+    const Index kernel = compiling_ ? kernel_in(outline, assumed) : kNone;
+    if ((!assumed.empty() && unit.errors > errors_) || (compiling_ && kernel == kNone))
+      return false;
+    if (unit.precision == Precision::f64 && lacks_doubles(assumed)) return true;
+    const bool is_bare = !file_->is_embedded() && !shows_device_code(unit);
+    if (is_bare && host_.is_host_program) return true;
+
+    // The caller's precision is that of the caller's macros.
+    for (const auto& each : assumed) {
+      if (!is_driver_macro(each.first, unit.dialect)) precision.reset();
+    }
+    Plan plan = make_plan(unit, outline, precision, kernel);
+    if (assumed.empty() && !is_silent_) converts_ = plan.converts;
+    plan.converts &= converts_;
+    Judgement judgement = find_faults(unit, outline, plan);
+    if (!converts_) gatherer_.hold(unit, judgement);
+    if (is_silent_) return true;
+
+    for (Index i = 0; i < plan.users.size(); ++i) {
+      has_device_code_ |= plan.users[i] != 0 && (!is_bare || outline.items()[i].body != kNone);
+    }
+    verdict_.has_device_code |= has_device_code_;
+    if (verdict_.missing.empty() && !compiling_) verdict_.missing = unit.missing;
+    Telling telling;
+    if (!assumed.empty()) telling.remark = " It is compiled so where " + describe(assumed) + ".";
+    telling.compiling = compiling_;
+    if (file_->is_embedded()) {
+      telling.allowed = &host_.allowed;
+      telling.may_mend = !host_.has_holes;
+    }
+    gatherer_.add_typeset(unit, telling);
+    gatherer_.add(unit, std::move(judgement.faults), telling);
+    return true;
+  }
+
+  void note_first_reading(const Unit& unit) {
+    errors_ = std::max(errors_, unit.errors);
+    has_tests_ |= !unit.tests.empty();
+    if (verdict_.missing.empty()) verdict_.missing = unit.missing;
+    verdict_.has_code |= !unit.inclusions[0].directives.empty() ||
+                         std::any_of(unit.words.begin(), unit.words.end(),
+                                     [](const Word& word) { return word.is(";") || word.is("{"); });
+    if (compiling_ || !unit.flaw_hides_code) return;
+    if (!file_->is_embedded()) {
+      throw Error(ErrorKind::source, "strictgpu could not read the kernel's text.\n" + unit.flaw);
+    }
+    verdict_.unread = "strictgpu could not read all of the code in strings.\n" + unit.flaw;
+  }
+
+  File file_;
+  const Embedded& host_;
   const LintOptions& options_;
-  Report report_;
+  Gatherer& gatherer_;
+  Verdict& verdict_;
+  bool compiling_;
+  std::string kernel_name_;
+  std::size_t errors_ = 0;  // with nothing assumed
+  bool converts_ = false;
+  bool has_tests_ = false;
+  bool has_device_code_ = false;
+  bool is_silent_ = false;  // readings only hold what they need, and give no findings
 };
 
 Report examine(std::string_view text, const LintOptions& options) {
-  Gatherer gatherer(options);
-  Unit unit = preprocess(text, options.read, options.read.precision.value_or(Precision::f64));
-  std::optional<Outline> outline(unit);
-  bool in_double = true;
-  bool in_single = !options.read.precision;
-  if (in_single && options.kernel) {
-    in_single = outline->items()[outline->choose(*options.kernel)].width == Width::f32;
-    in_double = !in_single;
+  const File file = text_file(text, options.read);
+  const Embedded host = options.kernel ? Embedded() : find_embedded(file);
+  Gatherer gatherer;
+  Verdict verdict;
+  if (!host.code || host.has_own_device_code) {
+    Examiner(file, host, options, gatherer, verdict).run();
   }
-  if (in_double) gatherer.add(unit, *outline);
-  if (in_single) {
-    unit.precision = Precision::f32;
-    if (unit.depends_on_precision) {
-      unit = preprocess(text, options.read, Precision::f32);
-      outline.emplace(unit);
-    }
-    gatherer.add(unit, *outline);
-  }
-  return gatherer.finish();
+  if (host.code) Examiner(host.code, host, options, gatherer, verdict).run();
+  return gatherer.finish(std::move(verdict));
 }
 
-std::string mended(const TextFile& file, std::vector<Edit> edits) {
+std::string mended(std::string_view written, std::vector<Edit> edits) {
   // A word's replacement comes before that of a typeset character in it, and covers that too.
   const auto key = [](const Edit& edit) {
     return std::tuple<std::uint32_t, std::uint32_t, const std::string&>(edit.offset, ~edit.length,
@@ -197,7 +190,7 @@ std::string mended(const TextFile& file, std::vector<Edit> edits) {
   edits.erase(
       std::unique(edits.begin(), edits.end(), [&](auto& a, auto& b) { return key(a) == key(b); }),
       edits.end());
-  return edited(file.written(), std::move(edits));
+  return edited(written, std::move(edits));
 }
 
 }  // namespace
@@ -217,7 +210,8 @@ Verdict fix(std::string& text, const LintOptions& given) {
   Report report = examine(text, options);
   for (int round = 0; round < kRounds && !report.edits.empty(); ++round) {
     for (auto& [name, edits] : report.edits) {
-      (name.empty() ? text : includes[name]) = mended(*report.files[name], std::move(edits));
+      (name.empty() ? text : includes[name]) =
+          mended(name.empty() ? text : report.includes[name]->written(), std::move(edits));
     }
     report = examine(text, options);
   }

@@ -18,6 +18,7 @@ struct Finding {
   std::string problem;
   std::string cure;
   bool fixable = false;
+  bool is_left = false;  // unmended, since the author may have meant it
 };
 
 struct LintOptions {
@@ -31,6 +32,9 @@ struct LintOptions {
 struct Verdict {
   std::vector<Finding> findings;  // in the order of the text
   std::string missing;            // a message, if an included file was not found
+  std::string unread;             // a message, if other parts may have gone unchecked
+  bool has_device_code = false;   // without any, nothing was checked
+  bool has_code = false;          // of any kind
 };
 
 Verdict lint(std::string_view text, const LintOptions& options);

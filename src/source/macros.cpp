@@ -76,6 +76,7 @@ Word Expander::next() {
   for (;;) {
     const Word name = pull();
     if (name.painted || !is_defined(name.symbol)) return name;
+    if (withheld_ != nullptr && withheld_->count(name.symbol) != 0) return name;
     // A copy, as a directive among the arguments may redefine the name.
     const std::shared_ptr<const Macro> macro = entries_[name.symbol].macro;
     Arguments arguments;
@@ -105,6 +106,13 @@ std::vector<Word> Expander::expand(const std::vector<Word>& words) {
   std::vector<Word> result;
   for (Word word = next(); word.kind != TokenKind::end; word = next()) result.push_back(word);
   --depth_;
+  return result;
+}
+
+std::vector<Word> Expander::expand_around(const std::vector<Word>& words, const MacroValues& open) {
+  const MacroValues* outer = std::exchange(withheld_, &open);
+  std::vector<Word> result = expand(words);
+  withheld_ = outer;
   return result;
 }
 

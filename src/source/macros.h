@@ -26,6 +26,9 @@ class Expander {
   // All of `words`, with macros expanded.
   std::vector<Word> expand(const std::vector<Word>& words);
 
+  // The same, but for the macros in `open`.
+  std::vector<Word> expand_around(const std::vector<Word>& words, const MacroValues& open);
+
   // Count work against the limits.
   void spend_tokens(std::size_t count, Index spot);
   void spend_bytes(std::size_t count, Index spot);
@@ -55,6 +58,7 @@ class Expander {
   std::function<Word()> source_;
   std::vector<Entry> entries_;  // by symbol
   std::vector<Word> pending_;   // read before the source, last first
+  const MacroValues* withheld_ = nullptr;
   std::size_t depth_ = 0;
   std::size_t tokens_ = 0;
   std::size_t bytes_ = 0;

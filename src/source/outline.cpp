@@ -1,7 +1,6 @@
 #include "source/outline.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "core/error.h"
 
@@ -12,16 +11,6 @@ using Kind = Type::Kind;
 
 constexpr std::size_t kNamesShown = 12;
 
-Width width_of(const Type& type) {
-  if (type.generic) return Width::generic;
-  if (type.kind == Kind::f64) return Width::f64;
-  return type.kind == Kind::f32 || type.kind == Kind::f16 ? Width::f32 : Width::unknown;
-}
-
-bool is_assignment(const Word& word) {
-  return word.is("=") || word.is("+=") || word.is("-=") || word.is("*=") || word.is("/=");
-}
-
 }  // namespace
 
 Outline::Outline(const Unit& unit)
@@ -31,11 +20,16 @@ Outline::Outline(const Unit& unit)
       real_(unit.symbols.find("real")),
       numeric_(unit.symbols.find("numeric")) {
   split();
+  std::vector<Width> hints;
   for (Index i = 0; i < items_.size(); ++i) {
     Item& item = items_[i];
     describe(item);
     join_class(item);
     if (item.width == Width::unknown) item.width = width_of_words(item);
+    const Width hint = item.width == Width::unknown ? hint_of(item, hints) : item.width;
+    settle_template(item, hint);
+    if (item.width == Width::unknown && item.is_kernel) item.width = hint;
+    hints.push_back(item.width == Width::unknown ? hint : item.width);
     for (const Symbol symbol : item.defines) definers_[symbol].push_back(i);
     if (item.is_kernel && item.body != kNone) kernels_.push_back(i);
   }
@@ -47,6 +41,7 @@ Outline::Outline(const Unit& unit)
     };
     twins_.push_back(has(Width::f32) && has(Width::f64));
   }
+  find_instances();
 }
 
 void Outline::split() {
@@ -155,55 +150,6 @@ void Outline::describe_function(Item& item, const Specifiers& specifiers,
       item.defines.push_back(unit_.words[parameter.type_word].symbol);
     }
   }
-}
-
-// The output decides: what is returned, else the first floating buffer that is assigned to, else
-// the first that could be, else any floating parameter.
-Width Outline::width_of_function(const Item& item, const Type& result) const {
-  if (width_of(result) != Width::unknown) return width_of(result);
-  std::vector<const Declarator*> outputs;
-  Width any = Width::unknown;
-  for (const Declarator& parameter : item.parameters) {
-    const Type& type = parameter.type;
-    if (width_of(type) == Width::unknown) continue;
-    if (any == Width::unknown) any = width_of(type);
-    if (type.depth > 0 && !type.is_const && !type.is_local && parameter.name != kNone) {
-      outputs.push_back(&parameter);
-    }
-  }
-  if (outputs.empty()) return any;
-  std::unordered_set<Symbol> written;
-  for (Index i = item.body; outputs.size() > 1 && i < item.end; ++i) {
-    if (!unit_.words[i].is_name()) continue;
-    const bool indexed = unit_.words[i + 1].is("[");
-    if ((indexed || unit_.words[i - 1].is("*")) &&
-        is_assignment(unit_.words[indexed ? unit_.after[i + 1] : i + 1])) {
-      written.insert(unit_.words[i].symbol);
-    }
-  }
-  for (const Declarator* output : outputs) {
-    if (written.count(unit_.words[output->name].symbol) != 0) return width_of(output->type);
-  }
-  return width_of(outputs.front()->type);
-}
-
-Width Outline::width_of_words(const Item& item) const {
-  for (Index i = item.begin; i < item.end; ++i) {
-    const Binding& binding = declarations_.find(i);
-    Width width = Width::unknown;
-    if (binding.sort == Binding::Sort::type) {
-      if (!binding.type.generic || is_real(i)) width = width_of(binding.type);
-    } else if (unit_.role(i) == Role::type) {
-      width = width_of(unit_.meaning(i).type);
-    }
-    // As a struct of floats does.
-    if (width == Width::unknown && binding.sort == Binding::Sort::type &&
-        binding.type.kind == Kind::record && defines(unit_.words[i].symbol)) {
-      width = items_[definers_[unit_.words[i].symbol].front()].width;
-    }
-    if (width != Width::unknown) return width;
-  }
-  return Width::unknown;
 }
 
 bool Outline::has_twin(Index index) const {
@@ -352,9 +298,11 @@ Index Outline::find_recursion(Index kernel) const {
 
 bool Outline::is_device_code(Index index) const {
   const Item& item = items_[index];
-  if (unit_.dialect != Dialect::cuda || kernels_.empty()) return true;
-  for (Index i = item.begin; i < std::min(item.end, item.open); ++i) {
-    if (unit_.meaning(i).shows_dialect && unit_.role(i) != Role::constant) return true;
+  if (unit_.dialect != Dialect::cuda || unit_.inclusions[0].file->is_embedded()) return true;
+  // Host code may have variables called blockDim and gridDim.
+  for (Index i = item.begin; i < item.end; ++i) {
+    if (!unit_.meaning(i).shows_dialect) continue;
+    if (unit_.role(i) != Role::constant || unit_.text(i) == "threadIdx") return true;
   }
   return false;
 }

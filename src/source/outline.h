@@ -9,8 +9,11 @@
 
 namespace strictgpu::source {
 
-// The precision that a piece of code asks for. Generic code is written over `real` or `numeric`.
-enum class Width : std::uint8_t { unknown, f32, f64, generic };
+// The precision that a piece of code asks for. Generic code is written over `real` or `numeric`,
+// and templated code over a type parameter.
+enum class Width : std::uint8_t { unknown, f32, f64, generic, templated };
+
+Width width_of(const Type& type);
 
 // One declaration or definition; in a fragment, perhaps a statement.
 struct Item {
@@ -21,10 +24,12 @@ struct Item {
   Index open = kNone;  // the "(" of a function
   std::vector<Symbol> defines;
   std::vector<Declarator> parameters;
-  Index scope = kNone;  // its namespace
+  Index scope = kNone;           // its namespace
+  Index type_parameter = kNone;  // the word that names the type of a template's numbers
   Width width = Width::unknown;
   bool is_kernel = false;
   bool is_template = false;
+  bool is_specialised = false;  // for a type that it names, as in Shared<double>
   bool is_operator = false;
   bool hides_builtin = false;  // an OpenCL kernel with the name of one
 };
@@ -54,17 +59,21 @@ class Outline {
 
   // A call that leads back to itself, in what the kernel calls; or kNone.
   Index find_recursion(Index kernel) const;
-  // False for what a .cu file with kernels has for the host, as far as the item itself shows.
+  // False for what a .cu file has for the host, as far as the item itself shows.
   bool is_device_code(Index index) const;
 
   // Whether this function is overloaded for float and for double.
   bool has_twin(Index index) const;
+
+  // Whether the text names the types for this template, and they are all float or double.
+  bool has_floating_instances(Index index) const;
 
   // Whether the word is `real` or `numeric` used as a type, whoever defined it.
   bool is_real(Index word) const;
 
  private:
   void split();
+  void find_instances();
   Index end_of_item(Index at) const;
   void describe(Item& item);
   void join_class(Item& item) const;
@@ -72,13 +81,16 @@ class Outline {
                          Index at);
   Width width_of_function(const Item& item, const Type& result) const;
   Width width_of_words(const Item& item) const;
+  void settle_template(Item& item, Width hint) const;
+  Width hint_of(const Item& item, const std::vector<Width>& hints) const;
 
   const Unit& unit_;
   Declarations declarations_;
   std::vector<Item> items_;
   std::vector<Index> kernels_;
-  std::vector<std::vector<Index>> definers_;     // by symbol
-  std::vector<bool> twins_;                      // by symbol
+  std::vector<std::vector<Index>> definers_;  // by symbol
+  std::vector<std::uint8_t> instances_;       // by symbol: bit 0 for f<float>, bit 1 for f<other>
+  std::vector<bool> twins_;                   // by symbol
   std::vector<std::pair<Index, Index>> scopes_;  // the word that names each, and its parent
   Symbol real_;
   Symbol numeric_;

@@ -3,8 +3,10 @@
 #include <map>
 #include <set>
 
+#include "source/branches.h"
 #include "source/condition.h"
 #include "source/macros.h"
+#include "source/number.h"
 #include "source/source_limits.h"
 #include "source/unit.h"
 
@@ -13,14 +15,6 @@ namespace {
 
 bool starts_with(std::string_view text, std::string_view start) {
   return text.substr(0, start.size()) == start;
-}
-
-bool says_allow(std::string_view comment) {
-  constexpr std::string_view kMark = "strictgpu:";
-  const std::size_t mark = comment.find(kMark);
-  if (mark == std::string_view::npos) return false;
-  const Token word = Lexer(comment.substr(mark + kMark.size())).next();
-  return word.text == "allow";
 }
 
 // A name that some compilers define and others do not.
@@ -40,8 +34,11 @@ bool is_absolute(std::string_view path) {
 
 class Preprocessor {
  public:
-  Preprocessor(Unit& unit, const ReadOptions& options)
-      : unit_(unit), options_(options), expander_(unit, [this] { return next_word(); }) {}
+  Preprocessor(Unit& unit, const ReadOptions& options, const Assumptions& assumed)
+      : unit_(unit),
+        options_(options),
+        assumed_(assumed),
+        expander_(unit, [this] { return next_word(); }) {}
 
   void run(std::shared_ptr<const TextFile> file) {
     predefine();
@@ -63,6 +60,8 @@ class Preprocessor {
     bool reading = false;
     bool settled = false;  // no later branch will be read
     bool doubtful = false;
+    Index test = kNone;      // the last that was made on the way here
+    bool is_tested = false;  // that test is this conditional's latest
   };
   struct Reader {
     Lexer lexer;
@@ -100,18 +99,35 @@ class Preprocessor {
     return {symbol_of(token), spot, spot, token.kind, token.spaced};
   }
 
-  void define(const std::string& definition) {
+  // A macro that is one whole number can stay open: another value might have been given.
+  void define(const std::vector<Word>& line, bool stays_open) {
+    expander_.define(line);
+    settled_.insert(line[0].symbol);
+    open_.erase(line[0].symbol);
+    if (!stays_open || line.size() != 2 || line[1].kind != TokenKind::number) return;
+    const Number number = read_number(unit_.symbols.name(line[1].symbol));
+    if (number.kind != Number::Kind::integer || number.integer > INT64_MAX) return;
+    open_[line[0].symbol] = static_cast<std::int64_t>(number.integer);
+  }
+
+  void define(const std::string& definition, bool stays_open) {
     std::vector<Word> line;
     for (const Token& token : lex(definition)) line.push_back(word_of(token, kNone));
-    expander_.define(line);
+    define(line, stays_open);
   }
 
   void predefine() {
     for (const std::string& definition : predefined_macros(unit_.dialect, unit_.precision)) {
-      define(definition);
+      define(definition, is_driver_macro(Lexer(definition).next().text, unit_.dialect));
+    }
+    for (const auto& [name, value] : assumed_) {
+      const Symbol symbol = unit_.symbols.intern(name);
+      expander_.undefine(symbol);
+      if (value) define(name + " " + std::to_string(*value), true);
+      open_[symbol] = value;
     }
     for (const auto& [name, value] : options_.defines) {
-      define(std::string(name).append(" ").append(value));
+      define(std::string(name).append(" ").append(value), false);
       unit_.macros.push_back(unit_.symbols.find(name));
     }
   }
@@ -134,7 +150,10 @@ class Preprocessor {
       if (reader.ahead.kind != TokenKind::comment) return token;
       const std::string_view comment = reader.ahead.text;
       if (says_allow(comment)) {
-        inclusion().allowed.push_back({reader.logical_line, reader.lexer.line()});
+        const TextFile& file = *inclusion().file;
+        const std::uint32_t line = file.line_of(static_cast<std::uint32_t>(reader.ahead.offset));
+        inclusion().allowed.push_back(
+            file.is_embedded() ? Span{line, line} : Span{reader.logical_line, reader.lexer.line()});
       }
       if (starts_with(comment, "/*") &&
           (comment.size() < 4 || comment.substr(comment.size() - 2) != "*/")) {
@@ -156,11 +175,40 @@ class Preprocessor {
         directive(token);
       } else if (reading()) {
         return word_of(token, reader.inclusion);
-      } else if (reader.conditionals.back().doubtful && token.kind == TokenKind::identifier) {
-        unit_.doubtful.push_back(symbol_of(token));
+      } else if (token.kind == TokenKind::identifier) {
+        note_skipped(token, reader);
       }
     }
     return {};
+  }
+
+  void note_skipped(const Token& name, const Reader& reader) {
+    if (reader.conditionals.back().doubtful) unit_.doubtful.push_back(symbol_of(name));
+    if (name.text != "__kernel" && name.text != "__global__" &&
+        (name.text != "kernel" || reader.ahead.text != "void")) {
+      return;
+    }
+    const auto skipping = std::find_if(reader.conditionals.begin(), reader.conditionals.end(),
+                                       [](const Conditional& each) { return !each.reading; });
+    if (skipping->is_tested) unit_.tests[skipping->test].hides_kernel = true;
+  }
+
+  Index last_test() const {
+    for (auto reader = readers_.rbegin(); reader != readers_.rend(); ++reader) {
+      if (!reader->conditionals.empty()) return reader->conditionals.back().test;
+    }
+    return kNone;
+  }
+
+  // Whether the macro is being defined for want of a definition, as a guard or a default is.
+  bool is_default(Symbol name) {
+    const std::vector<Conditional>& open = readers_.back().conditionals;
+    if (open.empty() || !open.back().is_tested) return false;
+    Test& test = unit_.tests[open.back().test];
+    const bool is_only_name = test.values.size() == 1 && test.values.begin()->first == name;
+    if (!is_only_name || test.values.begin()->second) return false;
+    test.is_default = true;
+    return true;
   }
 
   void directive(const Token& hash) {
@@ -194,16 +242,19 @@ class Preprocessor {
 
   void obey(std::string_view name, const std::vector<Word>& line, Span span) {
     if (name == "define") {
-      expander_.define(line);
+      if (line[0].is_name()) define(line, is_default(line[0].symbol));
       unit_.macros.push_back(line[0].symbol);
     } else if (name == "undef") {
       expander_.undefine(line[0].symbol);
+      settled_.insert(line[0].symbol);
+      open_.erase(line[0].symbol);
     } else if (name == "include") {
       include(line, span);
     } else if (name == "pragma" && unit_.symbols.text(line[0].symbol) == "once") {
       once_.insert(inclusion().file->text());
       inclusion().replaced.emplace_back(span, kNone);
     } else if (name == "error") {
+      ++unit_.errors;
       note_flaw("An #error is reached (is something missing from `defines`?)", line[0].site, false);
     }
   }
@@ -215,7 +266,7 @@ class Preprocessor {
         unit_.refuse(
             "Conditionals nest deeper than the limit of " + std::to_string(limits::kNesting), spot);
       }
-      open.push_back({spot, false, !reading(), !reading() && open.back().doubtful});
+      open.push_back({spot, false, !reading(), !reading() && open.back().doubtful, last_test()});
     } else if (open.empty()) {
       note_flaw("There is no #if for the #" + std::string(name), spot);
       return;
@@ -238,11 +289,28 @@ class Preprocessor {
                               meaning_of(unit_.symbols.name(word.symbol), unit_.dialect).is_macro);
   }
 
-  bool holds(std::string_view name, const std::vector<Word>& line, Index spot) {
-    if (name != "if" && name != "elif") {
-      const bool negated = name.find("ndef") != std::string_view::npos;
-      return !line.empty() && is_defined(line[0]) != negated;
-    }
+  bool is_open(const Word& word) const {
+    if (!word.is_name()) return false;
+    if (open_.count(word.symbol) != 0) return true;
+    const Meaning& meaning = meaning_of(unit_.symbols.name(word.symbol), unit_.dialect);
+    return settled_.count(word.symbol) == 0 && !meaning.is_macro && meaning.role != Role::constant;
+  }
+
+  Word flag(Word word, bool value) {
+    word.kind = TokenKind::number;
+    word.symbol = unit_.symbols.intern(value ? "1" : "0");
+    return word;
+  }
+
+  // What stands for `defined(name)`. A name that a macro gave may have been expanded already.
+  Word whether_defined(Word name) {
+    if (!is_open(name)) return flag(name, !name.is_name() || is_defined(name));
+    name.kind = TokenKind::string;
+    name.painted = true;
+    return name;
+  }
+
+  std::vector<Word> answer_questions(const std::vector<Word>& line, Index spot) {
     std::vector<Word> words;
     for (std::size_t i = 0; i < line.size(); ++i) {
       Word& word = words.emplace_back(line[i]);
@@ -250,16 +318,41 @@ class Preprocessor {
       const std::size_t bracket = i + 2 < line.size() && line[i + 1].is("(") ? 1 : 0;
       if ((text != "defined" && text != "__has_include") || i + 1 == line.size()) continue;
       const Word& operand = line[i + 1 + bracket];
-      if (text != "defined" && operand.kind != TokenKind::string) continue;
-      const bool yes = text == "defined" ? is_defined(operand)
-                                         : find(header_of({operand}), true, spot) != nullptr;
-      word.kind = TokenKind::number;
-      word.symbol = unit_.symbols.intern(yes ? "1" : "0");
+      if (text != "defined" && (operand.kind != TokenKind::string || operand.painted)) continue;
+      word = text == "defined" ? whether_defined(operand)
+                               : flag(word, find(header_of({operand}), true, spot) != nullptr);
       i += 1 + 2 * bracket;
     }
-    const std::optional<bool> value = evaluate_condition(unit_, expander_.expand(words));
+    return words;
+  }
+
+  bool holds(std::string_view name, const std::vector<Word>& line, Index spot) {
+    Test test;
+    if (name == "if" || name == "elif") {
+      const std::vector<Word> words = answer_questions(line, spot);
+      test.words = answer_questions(expander_.expand_around(words, open_), spot);
+    } else if (line.empty() || !line[0].is_name()) {
+      return false;
+    } else {
+      test.words = {whether_defined(line[0])};
+      if (name.find("ndef") != std::string_view::npos) {
+        test.words.insert(test.words.begin(), {op("!"), spot, spot, TokenKind::punctuator});
+      }
+    }
+    for (const Word& word : test.words) {
+      if (!is_open(word) && (word.kind != TokenKind::string || !word.painted)) continue;
+      const auto found = open_.find(word.symbol);
+      test.values[word.symbol] = found == open_.end() ? std::nullopt : found->second;
+    }
+    const std::optional<bool> value = evaluate_condition(unit_, test.words, test.values);
     if (!value) note_flaw("A condition cannot be evaluated", spot);
-    return value.value_or(false);
+    Conditional& current = readers_.back().conditionals.back();
+    current.is_tested = value && !test.values.empty();
+    if (!current.is_tested) return value.value_or(false);
+    test.spot = spot;
+    test.holds = value.value_or(false);
+    test.after = std::exchange(current.test, static_cast<Index>(unit_.tests.size()));
+    return unit_.tests.emplace_back(std::move(test)).holds;
   }
 
   // The name between the quotes or the angle brackets.
@@ -326,9 +419,12 @@ class Preprocessor {
 
   Unit& unit_;
   const ReadOptions& options_;
+  const Assumptions& assumed_;
   Expander expander_;
   std::vector<Reader> readers_;
   std::map<std::string, std::shared_ptr<const TextFile>> files_;
+  MacroValues open_;          // those that have been given a value, or assumed to have none
+  std::set<Symbol> settled_;  // by a #define or #undef, unless they are in `open_`
   std::set<std::string_view> once_;
   std::size_t includes_ = 0;
 };
@@ -351,17 +447,26 @@ bool is_other_dialect(const Unit& unit, Dialect other) {
 
 }  // namespace
 
-Unit preprocess(std::string_view text, const ReadOptions& options, Precision precision) {
+std::shared_ptr<const TextFile> text_file(std::string_view text, const ReadOptions& options) {
   if (text.size() > limits::kBytes) {
     Unit().refuse("It passes the size limit of " + std::to_string(limits::kBytes >> 20U) + " MiB",
                   kNone);
   }
-  const auto file = std::make_shared<const TextFile>(options.path, std::string(text));
+  return std::make_shared<const TextFile>(options.path, std::string(text));
+}
+
+Unit preprocess(std::string_view text, const ReadOptions& options, Precision precision) {
+  return preprocess(text_file(text, options), options, precision, {});
+}
+
+Unit preprocess(const std::shared_ptr<const TextFile>& file, const ReadOptions& options,
+                Precision precision, const Assumptions& assumed) {
+  const std::string_view text = file->text();
   const auto read_as = [&](Dialect dialect) {
     Unit unit;
     unit.dialect = dialect;
     unit.precision = precision;
-    Preprocessor(unit, options).run(file);
+    Preprocessor(unit, options, assumed).run(file);
     return unit;
   };
   // The guess only saves time: the words decide, and they may come from a macro or an include.

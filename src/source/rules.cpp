@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "source/stretches.h"
 #include "source/typing.h"
 
 namespace strictgpu::source {
@@ -30,30 +31,35 @@ std::string code(std::string_view text) {
 
 std::string write(std::string_view text) { return join({"Write ", code(text), "."}); }
 
+std::string left_as_meant(std::string cure) {
+  cure[0] = static_cast<char>(cure[0] - 'A' + 'a');
+  return "It may be meant, so it is left. If not, " + cure;
+}
+
 class Judge {
  public:
-  Judge(const Unit& unit, const Outline& outline, const std::vector<Users>& users,
-        bool may_edit_includes)
+  Judge(const Unit& unit, const Outline& outline, const Plan& plan)
       : unit_(unit),
         outline_(outline),
-        users_(users),
-        may_edit_includes_(may_edit_includes),
+        plan_(plan),
+        users_(plan.users),
         single_(unit.precision == Precision::f32),
         numbers_(unit),
-        judged_(users.size()) {
-    for (std::size_t i = 0; i < users.size(); ++i) {
-      judged_[i] = (users[i] & (kGeneric | (single_ ? kSingle : kDouble))) != 0;
+        judged_(users_.size()) {
+    for (std::size_t i = 0; i < users_.size(); ++i) {
+      judged_[i] = (users_[i] & (kGeneric | (single_ ? kSingle : kDouble))) != 0;
     }
   }
 
-  std::vector<Fault> run() {
+  Judgement run() {
     if (std::find(judged_.begin(), judged_.end(), true) == judged_.end()) return {};
     notes_ = follow_types(unit_, outline_, judged_, numbers_);
+    stretches_ = find_stretches(unit_, outline_, plan_, notes_);
     count_uses();
     for (item_ = 0; item_ < judged_.size(); ++item_) {
       if (!judged_[item_]) continue;
       for (Index i = outline_.items()[item_].begin; i < outline_.items()[item_].end; ++i) {
-        if (notes_.excuses[i] == Excuse::unused) continue;
+        if (notes_.excuses[i] == Excuse::unused || stretches_[i] == Stretch::host) continue;
         if (unit_.words[i].kind == TokenKind::number) judge_literal(i);
         if (unit_.meaning(i).has_precision) judge_name(i);
       }
@@ -68,7 +74,8 @@ class Judge {
       for (const Index word : notes_.narrowing) judge_float(word, false);
       for (const Index word : notes_.ambiguous) judge_float(word, true);
     }
-    return std::move(faults_);
+    result_.faults = std::move(faults_);
+    return std::move(result_);
   }
 
  private:
@@ -77,24 +84,44 @@ class Judge {
     std::uint32_t count = 0;
     std::uint32_t feeding = 0;  // of a "/": how many of them are faults
     Users users = 0;
-    bool pinned = false;  // some use is pasted or allowed, so the spot must stay as it is
+    bool pinned = false;  // some use is pasted, allowed or meant, so the spot must stay as it is
     bool judged = false;
   };
 
   void count_uses() {
     uses_.resize(unit_.spots.size());
     for (Index item = 0; item < users_.size(); ++item) {
-      if (users_[item] == 0) continue;
+      if (users_[item] == 0 && plan_.compiling) continue;
+      const bool is_template = is_templated(item);
       for (Index i = outline_.items()[item].begin; i < outline_.items()[item].end; ++i) {
         const Word& word = unit_.words[i];
         Uses& uses = uses_[word.spelled];
         ++uses.count;
+        // A macro may serve the host too; and a template's type has no name outside it.
+        const bool is_host = users_[item] == 0 || stretches_[i] == Stretch::host;
+        uses.pinned |= is_host || (is_template && word.site != word.spelled);
+        if (is_host) continue;
+        if (judged_[item]) note_use(item, i);
         uses.users |= users_[item];
         uses.pinned |= word.pasted || (word.site != word.spelled && is_allowed(word.site));
         if (real_.empty() && outline_.is_real(i)) real_ = unit_.symbols.name(word.symbol);
       }
     }
     if (real_.empty()) real_ = "real";
+  }
+
+  void note_use(Index item, Index word) {
+    const Word& use = unit_.words[word];
+    const bool is_meant = stretches_[word] == Stretch::meant;
+    uses_[use.spelled].pinned |= is_meant;
+    if (is_meant) result_.meant.push_back(use.spelled);
+    if ((users_[item] & kGeneric) != 0) return;
+    result_.judged.push_back(use.spelled);
+    if (use.site != use.spelled) result_.judged.push_back(use.site);
+  }
+
+  bool is_templated(Index item) const {
+    return outline_.items()[item].width == Width::templated && (users_[item] & kGeneric) != 0;
   }
 
   bool is_allowed(Index index) const {
@@ -114,7 +141,7 @@ class Judge {
     const auto item = std::partition_point(items.begin(), items.end(),
                                            [&](const Item& each) { return each.end <= word; });
     item_ = static_cast<Index>(item - items.begin());
-    return item != items.end() && judged_[item_];
+    return item != items.end() && judged_[item_] && stretches_[word] != Stretch::host;
   }
 
   // The plain form is also known by its words, since it is a cure and may stand where the parser
@@ -139,6 +166,9 @@ class Judge {
 
   // The name for a type that is right in both precisions, if this code has one.
   std::string_view alias(Index word) const {
+    if (is_templated(item_)) {
+      return unit_.symbols.name(unit_.words[outline_.items()[item_].type_parameter].symbol);
+    }
     return !notes_.alias[item_].empty() ? notes_.alias[item_] : is_generic(word) ? real_ : "";
   }
 
@@ -160,7 +190,7 @@ class Judge {
 
   bool is_editable(Index spot) const {
     const Index inclusion = unit_.spots[spot].inclusion;
-    return inclusion == 0 || (inclusion != kNone && may_edit_includes_);
+    return inclusion == 0 || (inclusion != kNone && plan_.compiling);
   }
 
   // Whether changing the word where it is spelled is right for every use of that place.
@@ -215,7 +245,7 @@ class Judge {
   }
 
   void report(Index word, const char* rule, std::string problem, std::string cure,
-              Patches patches = {}) {
+              Patches patches = {}, bool is_certain = false) {
     const Word& use = unit_.words[word];
     const Spot& site = unit_.spots[use.site];
     const bool is_written = unit_.spots[use.spelled].inclusion != kNone;
@@ -230,9 +260,16 @@ class Judge {
     if (uses_[use.spelled].users == (kSingle | kDouble)) {
       cure += " Kernels of both precisions use this, so each needs its own.";
     }
+    const std::string_view name = rule;
+    const bool is_left = stretches_[word] == Stretch::meant && name != "literal_range" &&
+                         (name != "integer_division" || is_certain);
+    if (is_left) cure = left_as_meant(std::move(cure));
+    if (stretches_[word] == Stretch::meant) patches.clear();
     const bool fixable = !patches.empty();
+    const bool suits_both =
+        fixable && !alias(word).empty() && patches[0].edit.text.rfind(cast(word), 0) == 0;
     faults_.push_back({is_written ? use.spelled : use.site, rule, std::move(problem),
-                       std::move(cure), std::move(patches), fixable});
+                       std::move(cure), std::move(patches), fixable, is_left, suits_both});
   }
 
   void judge_literal(Index word) {
@@ -295,7 +332,7 @@ class Judge {
     if (is_generic(word) && meaning.type.lanes > 1) {
       return report(word, rule, text, "Choose the type under `#if SG_DOUBLE`.");
     }
-    const std::string mended = is_generic(word) ? std::string(real_) : meaning.counterpart;
+    const std::string mended = is_generic(word) ? std::string(alias(word)) : meaning.counterpart;
     Patches patches = replace(word, mended);
     if (!patches.empty() && word > 0 && unit_.role(word - 1) == Role::int_modifier &&
         may_change(word - 1)) {
@@ -419,7 +456,7 @@ class Judge {
     const std::string mended = typed_integer(operand);
     report(division.slash, "integer_division", problem,
            join({"Write ", code(mended), " for ", code(unit_.text(operand)), "."}),
-           uses.feeding == uses.count ? replace(operand, mended) : Patches{});
+           uses.feeding == uses.count ? replace(operand, mended) : Patches{}, true);
     if (faults_.back().fixable) mended_slashes_.insert(division.slash);
   }
 
@@ -457,25 +494,26 @@ class Judge {
 
   const Unit& unit_;
   const Outline& outline_;
+  const Plan& plan_;
   const std::vector<Users>& users_;
-  bool may_edit_includes_;
   bool single_;
   Numbers numbers_;
   std::vector<bool> judged_;  // by item
   Notes notes_;
-  std::vector<Uses> uses_;  // by spot
+  std::vector<Stretch> stretches_;  // by word
+  std::vector<Uses> uses_;          // by spot
   std::set<std::pair<Index, Index>> told_;
   std::set<Index> mended_slashes_;
   std::string_view real_;
   Index item_ = 0;
   std::vector<Fault> faults_;
+  Judgement result_;
 };
 
 }  // namespace
 
-std::vector<Fault> find_faults(const Unit& unit, const Outline& outline,
-                               const std::vector<Users>& users, bool may_edit_includes) {
-  return Judge(unit, outline, users, may_edit_includes).run();
+Judgement find_faults(const Unit& unit, const Outline& outline, const Plan& plan) {
+  return Judge(unit, outline, plan).run();
 }
 
 }  // namespace strictgpu::source

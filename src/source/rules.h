@@ -5,15 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "source/outline.h"
+#include "source/plan.h"
 
 namespace strictgpu::source {
-
-// The kinds of kernel that use an item, as bits. None means that it is not judged.
-using Users = std::uint8_t;
-inline constexpr Users kSingle = 1;
-inline constexpr Users kDouble = 2;
-inline constexpr Users kGeneric = 4;
 
 struct Patch {
   Index inclusion = 0;
@@ -26,12 +20,20 @@ struct Fault {
   std::string problem;
   std::string cure;
   std::vector<Patch> patches;
-  bool fixable = false;  // by these patches, or by those of another fault
+  bool fixable = false;     // by these patches, or by those of another fault
+  bool is_left = false;     // since the author may have meant it
+  bool suits_both = false;  // its patches are right in either precision
+};
+
+struct Judgement {
+  std::vector<Fault> faults;
+  // The spots that were judged in the unit's precision alone, and those that are meant as they are.
+  std::vector<Index> judged;
+  std::vector<Index> meant;
 };
 
 // Judges the items whose users have the unit's precision or are generic. A word that a macro
-// repeats may give a fault each time. Patches are to the text itself unless `may_edit_includes`.
-std::vector<Fault> find_faults(const Unit& unit, const Outline& outline,
-                               const std::vector<Users>& users, bool may_edit_includes);
+// repeats may give a fault each time. Patches are to the text itself unless it is being compiled.
+Judgement find_faults(const Unit& unit, const Outline& outline, const Plan& plan);
 
 }  // namespace strictgpu::source

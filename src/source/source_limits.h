@@ -12,4 +12,8 @@ inline constexpr std::size_t kOperators = 1024;                // as in a ? b : 
 inline constexpr std::size_t kIncludeDepth = 64;
 inline constexpr std::size_t kIncludes = 10'000;
 
+// Past these, the branches that are left go unread, and the check says so.
+inline constexpr std::size_t kReadings = 256;
+inline constexpr std::size_t kBranchWork = 40'000'000;  // words
+
 }  // namespace strictgpu::source::limits

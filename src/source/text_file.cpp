@@ -76,6 +76,28 @@ TextFile::TextFile(std::string path, std::string written)
   if (bits >= 0x80) find_typeset();
 }
 
+TextFile::TextFile(std::shared_ptr<const TextFile> host, std::string decoded,
+                   std::vector<std::uint32_t> origins)
+    : TextFile(host->path(), std::move(decoded)) {
+  host_ = std::move(host);
+  origins_ = std::move(origins);
+}
+
+std::uint32_t TextFile::origin(std::uint32_t at) const {
+  return origins_[std::min<std::size_t>(at, origins_.size() - 1)];
+}
+
+std::optional<Edit> TextFile::outermost(Edit edit) const {
+  if (!host_) return edit;
+  const std::uint32_t offset = origin(edit.offset);
+  if (host_->written_.compare(offset, edit.length, written_, edit.offset, edit.length) != 0 ||
+      edit.text.find_first_of("\"\\") != std::string::npos) {
+    return std::nullopt;
+  }
+  edit.offset = offset;
+  return edit;
+}
+
 void TextFile::find_typeset() {
   std::size_t copied = 0;
   Lexer lexer(written_);
@@ -114,12 +136,14 @@ std::uint32_t TextFile::written_offset(std::uint32_t offset) const {
 }
 
 std::uint32_t TextFile::line_of(std::uint32_t offset) const {
-  const auto after =
-      std::upper_bound(line_starts_.begin(), line_starts_.end(), written_offset(offset));
-  return static_cast<std::uint32_t>(after - line_starts_.begin());
+  const std::vector<std::uint32_t>& starts = host_ ? host_->line_starts_ : line_starts_;
+  const std::uint32_t at = host_ ? origin(written_offset(offset)) : written_offset(offset);
+  return static_cast<std::uint32_t>(std::upper_bound(starts.begin(), starts.end(), at) -
+                                    starts.begin());
 }
 
 Excerpt TextFile::written_excerpt(std::uint32_t at) const {
+  if (host_) return host_->written_excerpt(origin(at));
   const auto characters_before = [&](std::uint32_t end) {
     std::uint32_t count = characters_[end / kStride];
     for (std::uint32_t i = end - end % kStride; i < end; ++i) {

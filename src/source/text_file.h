@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,10 +26,20 @@ struct Excerpt {
   std::string caret;         // spaces and a ^, to print under `source`
 };
 
+// A change to a text: `length` bytes at `offset` become `text`.
+struct Edit {
+  std::uint32_t offset = 0;
+  std::uint32_t length = 0;
+  std::string text;
+};
+
 class TextFile {
  public:
   // `path` is empty for text that came from no file. `written` is UTF-8.
   TextFile(std::string path, std::string written);
+  // Text from the strings of `host`, where each byte has its origin. Its lines are the host's.
+  TextFile(std::shared_ptr<const TextFile> host, std::string decoded,
+           std::vector<std::uint32_t> origins);
 
   const std::string& path() const { return path_; }
   const std::string& written() const { return written_; }
@@ -41,11 +53,16 @@ class TextFile {
   Excerpt excerpt(std::uint32_t offset) const { return written_excerpt(written_offset(offset)); }
   Excerpt written_excerpt(std::uint32_t at) const;  // an offset in the text as written
 
+  bool is_embedded() const { return host_ != nullptr; }
+  // An edit to written(), as one to the file that holds it. Empty if it would cut a string.
+  std::optional<Edit> outermost(Edit edit) const;
+
   // "line 3 of util.h", and the excerpt on two more lines.
   std::string show(std::uint32_t offset) const;
 
  private:
   void find_typeset();
+  std::uint32_t origin(std::uint32_t at) const;
 
   std::string path_;
   std::string written_;
@@ -54,13 +71,8 @@ class TextFile {
   std::vector<std::uint32_t> line_starts_;
   // The characters before every 64th byte, so that columns are quick to find in one huge line.
   std::vector<std::uint32_t> characters_;
-};
-
-// A change to a text: `length` bytes at `offset` become `text`.
-struct Edit {
-  std::uint32_t offset = 0;
-  std::uint32_t length = 0;
-  std::string text;
+  std::shared_ptr<const TextFile> host_;
+  std::vector<std::uint32_t> origins_;
 };
 
 // Applies the edits in order of offset. One that overlaps an earlier one is left out.

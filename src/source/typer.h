@@ -1,5 +1,5 @@
 // The inside of follow_types(): statements are in typing.cpp, expressions in
-// typing_expressions.cpp.
+// typing_expressions.cpp, and what the author meant in typing_intent.cpp.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,11 @@ namespace strictgpu::source {
 class Typer {
  public:
   Typer(const Unit& unit, Numbers& numbers, Notes& notes)
-      : unit_(unit), numbers_(numbers), notes_(notes), declarations_(unit) {}
+      : unit_(unit),
+        numbers_(numbers),
+        notes_(notes),
+        declarations_(unit),
+        other_(unit.precision == Precision::f32 ? Type::Kind::f64 : Type::Kind::f32) {}
 
   void read(const Item& item, Index index, bool wanted);
 
@@ -26,6 +30,9 @@ class Typer {
     // The integer divisions that it rests on, as a list through `quotients_`.
     Index first_quotient = kNone;
     Index last_quotient = kNone;
+    bool counts = false;  // a wide integer was made a double on the way
+    // It is a double only for a constant factor, such as pi: floats would do as well.
+    bool scales = false;
   };
   struct Quotient {
     Division division;
@@ -43,6 +50,7 @@ class Typer {
   void declaration();
   Specifiers specifiers();
   void function(const Declarator& declared, Index body, bool widens_buffers);
+  bool reads_pixel() const;
   void initializer(const Type& type);
 
   Value expression();
@@ -68,10 +76,20 @@ class Typer {
   void blame(const Type& type);
   void join_quotients(Value& to, const Value& from);
 
+  void keep(Index begin, Index end);
+  bool is_chosen(const Type& type) const;
+  bool is_chosen(const Value& value) const;
+  void carry_intent(Value& result, const Value& operand, Index begin);
+  void keep_if_stored(const Value& value, const Type& target);
+  void keep_if_cast(const Value& operand, const Type& target);
+  void weigh_call(Index function, const std::vector<Value>& arguments, Value& result);
+  bool read_instance(Index name, Value& value);
+
   const Unit& unit_;
   Numbers& numbers_;
   Notes& notes_;
   Declarations declarations_;
+  Type::Kind other_;  // the precision that is not being judged
   std::vector<Quotient> quotients_;
   Index at_ = 0;
   Index end_ = 0;

@@ -106,7 +106,9 @@ void Typer::declaration() {
   for (const auto& [method, body] : declarations_.take_methods()) function(method, body, false);
   at_ = resume;
   do {
+    const Index first = at_;
     Declarator declared = declarations_.declarator(at_, end_, shared);
+    if (is_chosen(declared.type)) keep(first, at_);  // a constructor's arguments
     if (declared.name != kNone) excuse(declared.name, declared.name + 1);
     if (declared.parameters != kNone && word().is("{")) {
       declarations_.declare(declared, shared);
@@ -115,15 +117,34 @@ void Typer::declaration() {
     if (declared.parameters != kNone && widens_buffers_) function(declared, kNone, true);
     if (accept("=") || word().is("{")) {
       if (shared.is_auto && !word().is("{")) {
-        declared.type = assignment().type;
+        const Value value = assignment();
+        declared.type = value.type;
+        // "auto sum = 0.0" is how some people declare a double.
+        if (value.lone != kNone && value.type.is(Kind::f64)) declared.type.is_loose = false;
+        keep_if_stored(value, declared.type);
         blame(declared.type);
         declared.type.suspect = kNone;
       } else {
+        // A pixel comes as floats. As with a float buffer, only arithmetic on it loses digits.
+        if (other_ == Kind::f32 && reads_pixel() && declared.type.is(Kind::f32) &&
+            unit_.role(shared.type_word) == Role::type) {
+          excuse(shared.type_word, shared.type_word + 1);
+          declared.type.suspect = shared.type_word;
+        }
         initializer(declared.type);
       }
     }
     declarations_.declare(declared, shared);
   } while (accept(","));
+}
+
+bool Typer::reads_pixel() const {
+  if (!word().is_name() || !unit_.words[at_ + 1].is("(")) return false;
+  const std::string_view name = unit_.symbols.name(word().symbol);
+  if (name != "read_imagef" && name.rfind("vload_half", 0) != 0) return false;
+  Index after = unit_.after[at_ + 1];
+  if (unit_.words[after].is(".")) after += 2;
+  return unit_.words[after].is(";") || unit_.words[after].is(",");
 }
 
 // `body` is kNone for a prototype.
@@ -168,6 +189,7 @@ void Typer::initializer(const Type& type) {
 }
 
 void Typer::store(const Value& value, const Type& target) {
+  keep_if_stored(value, target);
   if (value.type.depth > 0) blame(value.type);  // the pointer's float spreads
   if (!target.is_floating()) return;
   feed(value);
@@ -196,6 +218,7 @@ Notes follow_types(const Unit& unit, const Outline& outline, const std::vector<b
                    Numbers& numbers) {
   Notes notes;
   notes.excuses.resize(unit.words.size());
+  notes.followed.resize(unit.words.size());
   notes.alias.resize(outline.items().size());
   Typer typer(unit, numbers, notes);
   for (Index i = 0; i < outline.items().size(); ++i) typer.read(outline.items()[i], i, wanted[i]);

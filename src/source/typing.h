@@ -44,6 +44,9 @@ struct Notes {
   std::vector<Index> ambiguous;
   // By item: "real" or "numeric" if it uses that name for the type of this precision.
   std::vector<std::string_view> alias;
+  // The stretches of words that work with the other precision because the author chose it.
+  std::vector<Span> meant;
+  std::vector<bool> followed;  // by word: a literal or name that was met in an expression
 };
 
 // The literals of a unit, each read once.

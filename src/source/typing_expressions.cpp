@@ -13,6 +13,7 @@ using Sort = Binding::Sort;
 
 // A longer bracket is not taken for a cast, so that nothing long is ever read twice.
 constexpr Index kLongestCast = 16;
+constexpr double kModestFactor = 1000;
 
 Type type_of(Kind kind) {
   Type type;
@@ -110,6 +111,9 @@ Typer::Value Typer::binary(int lowest) {
 Typer::Value Typer::merge(const Value& left, const Value& right) {
   Value result;
   result.type = common_type(left.type, right.type);
+  result.type.is_loose = true;
+  carry_intent(result, left, left.begin);
+  carry_intent(result, right, left.begin);
   if (result.type.is_floating()) {
     feed(left);
     feed(right);
@@ -141,6 +145,12 @@ Typer::Value Typer::operate(Index sign, const Value& left, const Value& right) {
     return result;
   }
   result.constant = constant;
+  const auto is_factor = [](const Value& value) {
+    return value.scales || value.type.is(Kind::f32) ||
+           (value.type.is(Kind::integer) && value.constant);
+  };
+  result.scales = (word.is("*") || word.is("/")) && (left.scales || right.scales) &&
+                  is_factor(left) && is_factor(right);
   if (result.type.is(Kind::f32) && result.type.suspect != kNone && !fits_float(constant)) {
     blame(left.type);
     blame(right.type);
@@ -233,12 +243,17 @@ Typer::Value Typer::cast(const Type& type) {
   if (type.lanes > 1 && type.depth == 0 && word().is("(") && !declarations_.starts_type(at_ + 1)) {
     return postfix(converted(type, bracketed()));
   }
-  return converted(type, {unary()});
+  const Index begin = at_;
+  Value operand = unary();
+  operand.begin = begin;
+  operand.end = at_;
+  return converted(type, {operand});
 }
 
 // A cast says that a quotient of variables was meant to be whole; nobody means that of 1 / 2.
 Typer::Value Typer::converted(const Type& type, const std::vector<Value>& operands) {
   for (const Value& operand : operands) {
+    keep_if_cast(operand, type);
     if (type.is_floating()) feed(operand, true);
     if (type.depth > 0) blame(operand.type);
     if (operand.lone != kNone && type.lanes == 1 && type.kind != Kind::record) {
@@ -291,7 +306,10 @@ Typer::Value Typer::literal() {
     value.type.kind = Kind::f32;
     if (fits_float(number.as_double)) value.type.suspect = at_;
   }
-  ++at_;
+  value.type.is_loose = true;
+  value.scales = number.kind == Number::Kind::f64 && !fits_float(number.as_double) &&
+                 number.as_double > 1 / kModestFactor && number.as_double < kModestFactor;
+  notes_.followed[at_++] = true;
   return value;
 }
 
@@ -301,6 +319,7 @@ Typer::Value Typer::name() {
   const Binding binding = declarations_.find(name);
   const Meaning& meaning = unit_.meaning(name);
   Value value;
+  notes_.followed[name] = true;
   if (binding.sort != Sort::none) excuse(name, name + 1);
   if (meaning.role == Role::cast_word) {
     const Index after = declarations_.past_angles(at_, end_);
@@ -313,6 +332,7 @@ Typer::Value Typer::name() {
     at_ = after;
     return converted(type, bracketed());
   }
+  if (binding.sort != Sort::value && read_instance(name, value)) return value;
   if (binding.sort == Sort::function) at_ = declarations_.past_angles(at_, end_);
   if (binding.sort == Sort::value) {
     value.type = binding.type;
@@ -323,25 +343,39 @@ Typer::Value Typer::name() {
     return call(name, bracketed());
   } else if (meaning.role == Role::constant) {
     value.type = meaning.type;
+    value.type.is_loose = true;
+    value.scales = meaning.type.is(Kind::f64) && unit_.text(name).rfind("M_", 0) == 0;
     value.lone = name;
+  } else if (binding.sort == Sort::function) {
+    value.type = binding.type;  // "double d(0.1)" reads as a function
+  } else {
+    value.type.holds = declarations_.precisions_of_member(name);  // as inside a method
   }
   return value;
 }
 
 Typer::Value Typer::postfix(Value value) {
+  bool is_of_chosen = false;
   for (;;) {
     Type type;
+    is_of_chosen |= is_chosen(value.type);
     if (word().is("[")) {
       bracketed();
       type = pointee(value.type);
+      if (value.type.depth == 0) type.holds = declarations_.precisions_in(value.type);
     } else if (word().is("(")) {
+      if (is_of_chosen) keep(at_, unit_.after[at_]);
       bracketed();
+      type.holds = declarations_.precisions_in(value.type);
     } else if (accept(".") || accept("->")) {
       if (!word().is_name()) return {};
       if (value.type.kind == Kind::record) type = declarations_.member(value.type, at_);
       if (value.type.lanes > 1) {
         type = value.type;
         type.depth = 0;  // its lanes may be fewer, which makes no difference here
+      }
+      if (type.kind == Kind::unknown) {
+        type.holds = value.type.holds | declarations_.precisions_of_member(at_);
       }
       ++at_;
     } else if (accept("++") || accept("--")) {
@@ -359,13 +393,25 @@ Typer::Value Typer::call(Index function, const std::vector<Value>& arguments) {
   Value result;
   if (binding.sort == Sort::function) {
     result.type = binding.type;
-    if (binding.signature == kNone) return result;
+    // Which overload or instance is called depends on all of the arguments.
+    if (binding.signature == kNone || binding.type.kind <= Kind::nothing) {
+      const bool is_overloaded = binding.signature == kNone;
+      for (std::size_t i = 0; i < arguments.size(); ++i) {
+        if (is_overloaded || (i < declarations_.parameter_types(binding).size() &&
+                              declarations_.parameter_types(binding)[i].kind == Kind::unknown)) {
+          carry_intent(result, arguments[i], function);
+        }
+      }
+      if (is_overloaded) return result;
+    }
     const std::vector<Type>& types = declarations_.parameter_types(binding);
     for (std::size_t i = 0; i < std::min(types.size(), arguments.size()); ++i) {
       store(arguments[i], types[i]);
     }
-  } else if (meaning.role == Role::math || meaning.role == Role::numeric) {
-    return overloaded_call(function, arguments);
+    return result;
+  }
+  if (meaning.role == Role::math || meaning.role == Role::numeric) {
+    result = overloaded_call(function, arguments);
   } else if (meaning.role == Role::function) {
     result.type = meaning.type;
     if (result.type.generic) {
@@ -379,6 +425,8 @@ Typer::Value Typer::call(Index function, const std::vector<Value>& arguments) {
       }
     }
   }
+  weigh_call(function, arguments, result);
+  if (meaning.role == Role::none) result.type.holds |= declarations_.precisions_of_member(function);
   return result;
 }
 

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -79,6 +81,24 @@ struct Inclusion {
   std::vector<std::pair<Span, Index>> replaced;
 };
 
+// A macro is open if neither the text nor the caller settles it. Empty means that it is not
+// defined.
+using MacroValue = std::optional<std::int64_t>;
+using MacroValues = std::map<Symbol, MacroValue>;
+using Assumptions = std::map<std::string, MacroValue>;
+
+// The condition of an #if or its kin, where that depends on open macros.
+struct Test {
+  Index spot = 0;
+  // Expanded but for the open macros. `defined(A)` is one painted string with the symbol of A.
+  std::vector<Word> words;
+  MacroValues values;
+  Index after = kNone;  // the test that had to come out as it did for this one to be made
+  bool holds = false;
+  bool is_default = false;    // "#ifndef A", and then "#define A"
+  bool hides_kernel = false;  // the other outcome has one
+};
+
 struct Unit {
   Dialect dialect = Dialect::opencl;
   Precision precision = Precision::f64;  // that SG_DOUBLE and SG_R() had
@@ -94,7 +114,9 @@ struct Unit {
   std::vector<Symbol> macros;            // every name that the text or the caller defined
   // Names in code that we skipped on a guess about the compiler, which may yet read it.
   std::vector<Symbol> doubtful;
-  std::string flaw;  // the first fault in a directive or comment; compilers report it too
+  std::vector<Test> tests;
+  std::size_t errors = 0;  // the #error lines that are reached
+  std::string flaw;        // the first fault in a directive or comment; compilers report it too
   bool flaw_hides_code = false;
   std::string missing;  // a message about the first local include that was not found
 
@@ -126,6 +148,11 @@ struct Unit {
 
 // Preprocesses `text` with `real` in the given precision, in the dialect that the text shows.
 Unit preprocess(std::string_view text, const ReadOptions& options, Precision precision);
+Unit preprocess(const std::shared_ptr<const TextFile>& file, const ReadOptions& options,
+                Precision precision, const Assumptions& assumed);
+
+// Throws Error if the text is past the size limit.
+std::shared_ptr<const TextFile> text_file(std::string_view text, const ReadOptions& options);
 
 // Fills `size`, `after` and `meanings` once the words are all there.
 void finish(Unit& unit);

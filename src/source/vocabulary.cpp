@@ -84,6 +84,9 @@ class Vocabulary {
     meaning.has_precision = true;
     meaning.precision = precision;
     meaning.counterpart = std::move(counterpart);
+    for (const char* part : {"float", "double", "curand_", "_rn", "_rz", "_ru", "_rd"}) {
+      meaning.is_deliberate |= name.find(part) != std::string::npos;
+    }
     if (precision == Precision::f64 && meaning.role != Role::constant) meaning.need = &Needs::fp64;
   }
 
@@ -426,12 +429,13 @@ std::vector<std::string> predefined_macros(Dialect dialect, Precision precision)
     macros.insert(macros.end(), {"SG_CUDA 1", "SG_OPENCL 0", "__cplusplus 201703L", "__CUDACC__ 1",
                                  "__CUDACC_RTC__ 1", "__CUDA_ARCH__ 750"});
   } else {
-    macros.insert(macros.end(),
-                  {"SG_CUDA 0", "SG_OPENCL 1", "__OPENCL_VERSION__ 120", "__OPENCL_C_VERSION__ 120",
-                   "CL_VERSION_1_0 100", "CL_VERSION_1_1 110", "CL_VERSION_1_2 120",
-                   "CL_VERSION_2_0 200", "CL_VERSION_3_0 300", "__ENDIAN_LITTLE__ 1",
-                   "cl_khr_fp64 1", "cl_khr_byte_addressable_store 1",
-                   "cl_khr_global_int32_base_atomics 1", "cl_khr_local_int32_base_atomics 1"});
+    macros.insert(
+        macros.end(),
+        {"SG_CUDA 0", "SG_OPENCL 1", "__OPENCL_VERSION__ 120", "__OPENCL_C_VERSION__ 120",
+         "CL_VERSION_1_0 100", "CL_VERSION_1_1 110", "CL_VERSION_1_2 120", "CL_VERSION_2_0 200",
+         "CL_VERSION_2_1 210", "CL_VERSION_2_2 220", "CL_VERSION_3_0 300", "__ENDIAN_LITTLE__ 1",
+         "cl_khr_fp64 1", "cl_khr_byte_addressable_store 1", "cl_khr_global_int32_base_atomics 1",
+         "cl_khr_local_int32_base_atomics 1"});
   }
   return macros;
 }

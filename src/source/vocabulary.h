@@ -31,6 +31,8 @@ struct Type {
   bool generic = false;    // it is the package's `real` or `numeric`
   bool is_const = false;
   bool is_local = false;
+  bool is_loose = false;   // it has its precision from a literal, and from no declaration
+  std::uint8_t holds = 0;  // the precisions, by bit_of(), that a class or unknown type is made of
   std::uint32_t record = 0;
   // The word that made this a float, if that does no harm until there is arithmetic on it.
   std::uint32_t suspect = UINT32_MAX;
@@ -38,6 +40,10 @@ struct Type {
   bool is(Kind other) const { return depth == 0 && kind == other; }
   bool is_floating() const { return depth == 0 && kind >= Kind::f16; }
 };
+
+constexpr std::uint8_t bit_of(Type::Kind kind) {
+  return kind == Type::Kind::f32 ? 1 : kind == Type::Kind::f64 ? 2 : 0;
+}
 
 enum class Role : std::uint8_t {
   none,
@@ -79,6 +85,7 @@ struct Meaning {
   std::uint8_t floating_arguments = 0;
   bool has_precision = false;  // a type, constant or function that belongs to float or to double
   Precision precision = Precision::f32;
+  bool is_deliberate = false;  // nobody calls it without meaning that precision
   bool is_macro = false;
   bool shows_dialect = false;
   std::string Needs::*need = nullptr;

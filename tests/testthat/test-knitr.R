@@ -67,15 +67,16 @@ test_that("eval = FALSE shows the text and does nothing else", {
   expect_match(knit(chunk("opencl, eval = FALSE, lang = 'opencl'", "x")), "``` ?opencl\n")
 })
 
-test_that("a number for eval counts as a flag, and an empty chunk does nothing", {
+test_that("a number for eval counts as a flag, and an empty chunk says that it is", {
   test_devices()
   expect_match(knit(chunk("opencl, eval = 1", scaling("2.0f")), "`r f(4)`"), "8$")
   envir <- new.env()
-  knit(
+  page <- knit(
     chunk("opencl, eval = 0, error = FALSE", scaling("0.1")), chunk("opencl, error = FALSE"),
     chunk("cuda, error = FALSE", " "),
     envir = envir
   )
+  expect_match(page, "(?s)chunk is empty.*chunk is empty", perl = TRUE)
   expect_length(ls(envir), 0L)
 })
 

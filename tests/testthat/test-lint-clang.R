@@ -89,13 +89,14 @@ expect_judged_single <- function(code, flags, count) {
   expect_gt(length(divisions), 10L)
   expect_identical(findings$line[findings$rule == "integer_division"], sort(tree$line[divisions]))
 
-  # Only exp(n / 2) and its like, which a person must mend, keep their double.
+  # Only the kernels with a finding that is left to a person keep their double.
   mended <- clang_functions(local_source_file(suppressWarnings(gpu_fix(code))), flags)[-1L]
   expect_length(mended, count)
   expect_identical(
     unname(which(vapply(mended, function(ir) any(grepl("double", ir)), NA))),
-    case_of_line(findings$line[findings$rule == "double_overload" & !findings$fixable])
+    case_of_line(findings$line[mixed & !findings$fixable])
   )
+  expect_gt(mean(findings$fixable[mixed]), 0.5)
 }
 
 test_that("clang finds doubles and divisions in OpenCL C just where the lint does", {
@@ -148,5 +149,7 @@ test_that("digits are lost in double just where widening every float changes cla
   expect_true(abs(length(lossy) / 400 - 0.5) < 0.35)
   expect_identical(case_of_line(findings$line[startsWith(findings$rule, "float_")]), lossy)
   mended <- suppressWarnings(gpu_fix(code))
-  expect_identical(differing(mended, suppressWarnings(gpu_fix(wide))), integer())
+  left <- case_of_line(findings$line[startsWith(findings$rule, "float_") & !findings$fixable])
+  expect_identical(differing(mended, suppressWarnings(gpu_fix(wide))), left)
+  expect_lt(length(left), length(lossy) / 2)
 })

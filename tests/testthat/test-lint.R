@@ -1,31 +1,3 @@
-# A kernel whose third line is `body`; `before` is its first line.
-kernel_with <- function(body, type, before = "", cuda = FALSE) {
-  head <- paste(if (cuda) "__global__ void f(" else "kernel void f(global", "T* o, T x, int n) {")
-  c(before, gsub("T", type, head), body, "}")
-}
-
-# `body` has exactly these `rules`, and is mended to `mended`, which is clean and stays as it is.
-expect_mends <- function(type, body, rules, mended, ...) {
-  code <- kernel_with(body, type, ...)
-  findings <- gpu_lint(code)
-  expect_identical(findings$rule, rules, label = body)
-  expect_true(all(findings$fixable), label = body)
-  fixed <- gpu_fix(code)
-  expect_identical(fixed, kernel_with(mended, type, ...))
-  expect_identical(gpu_lint(fixed)$rule, character(), label = mended)
-  expect_identical(gpu_fix(fixed), fixed)
-}
-
-expect_clean <- function(type, body, ...) expect_mends(type, body, character(), body, ...)
-
-expect_stuck <- function(type, body, rules, ...) {
-  code <- kernel_with(body, type, ...)
-  expect_identical(gpu_lint(code)$rule, rules, label = body)
-  expect_false(any(gpu_lint(code)$fixable), label = body)
-  expect_warning(fixed <- gpu_fix(code), class = "strictgpu_warning_literal")
-  expect_identical(fixed, code)
-}
-
 test_that("of the six spellings of dnorm, one passes and five are explained and mended", {
   rules <- list(
     suffixed = character(), bare = "double_literal", "float-quotient" = "double_literal",
@@ -51,8 +23,7 @@ test_that("a finding has its place, the line with a caret, and the cure", {
   expect_identical(findings$cure, "Write `0.1f`.")
   expect_output(print(findings), "Line 3, column 17 \\[double_literal\\].*0\\.1f.*\\^")
   expect_output(print(findings[c("line", "rule")]), "3 double_literal")
-  expect_output(print(gpu_lint("")), "No findings")
-  expect_identical(gpu_fix(character()), character())
+  expect_output(print(gpu_lint(kernel_with("", "float"))), "No findings")
 })
 
 test_that("single precision finds every way that a double gets in", {
@@ -64,12 +35,11 @@ test_that("single precision finds every way that a double gets in", {
     "float", "o[0] = M_PI * DBL_EPSILON + HUGE_VAL;", rep("double_constant", 3),
     "o[0] = M_PI_F * FLT_EPSILON + INFINITY;"
   )
-  expect_mends(
+  expect_stuck(
     "float", "double4 v; o[0] = (double)x + convert_double4_rte(v).x;",
-    c("double_type", "double_type", "double_function"),
-    "float4 v; o[0] = (float)x + convert_float4_rte(v).x;"
+    c("double_type", "double_type", "double_function")
   )
-  expect_mends("float", "o[0] = (float)(0.1 * x);", "double_literal", "o[0] = (float)(0.1f * x);")
+  expect_stuck("float", "o[0] = (float)(0.1 * x);", "double_literal")
   expect_mends("float", "o[0] = sqrt(n);", "double_overload", "o[0] = sqrt((float)n);")
   expect_stuck("float", "o[0] = as_double(n);", "double_function")
   expect_clean("float", "o[0] = (float)0.1 + (float)-M_PI + (int)(1e6);")
@@ -85,10 +55,10 @@ test_that("CUDA's overloads, casts and intrinsics are understood", {
     "o[0] = pow(x, 2.0f) + sqrt((float)N) + ::exp((float)(n + 1)) + std::log((float)(threadIdx.x));"
   )
   cuda(
-    "o[0] = M_PI + __dadd_rn(x, x) + norm3d(x, x, x);",
-    c("double_constant", "double_function", "double_function"),
-    "o[0] = (float)M_PI + __fadd_rn(x, x) + norm3df(x, x, x);"
+    "o[0] = M_PI + norm3d(x, x, x);", c("double_constant", "double_function"),
+    "o[0] = (float)M_PI + norm3df(x, x, x);"
   )
+  expect_stuck("float", "o[0] = __dadd_rn(x, x);", "double_function", cuda = TRUE)
   cuda("auto k = n; o[0] = exp(k);", "double_overload", "auto k = n; o[0] = exp((float)k);")
   expect_clean("float", cuda = TRUE, paste(
     "o[0] = powf(x, 2) + ldexp(x, n) + jn(2, x) + abs(n) + max(n, 1) + sqrt(unknown) +",
@@ -111,10 +81,10 @@ test_that("the host's code in a .cu file is not judged", {
 
 test_that("double precision finds lost digits", {
   expect_mends(
-    "double", "float t = x * 0.1f + M_PI_F + native_exp(x) + convert_float(x);",
-    c("float_type", "float_literal", "float_constant", "float_function", "float_function"),
-    "double t = x * 0.1 + M_PI + exp(x) + convert_double(x);"
+    "double", "o[0] = x * 0.1f + M_PI_F + native_exp(x);",
+    c("float_literal", "float_constant", "float_function"), "o[0] = x * 0.1 + M_PI + exp(x);"
   )
+  expect_stuck("double", "float t = convert_float(x);", c("float_type", "float_function"))
   expect_mends(
     "double", "o[0] = expf(x) + __logf(x);", rep("float_function", 2), "o[0] = exp(x) + log(x);",
     cuda = TRUE
@@ -178,16 +148,17 @@ test_that("literals that overflow or vanish are found", {
 
 test_that("code over real or numeric must be right in both precisions", {
   expect_mends(
-    "real", "float t = 0.1 + 0.2f + (real)0.3f + M_PI + 1/2; double u = expf(x) + sqrt(2.0f);",
+    "real", "real t = 0.1 + 0.2f + (real)0.3f + M_PI + 1/2; real u = expf(x) + sqrt(2.0f);",
     c(
-      "float_type", "double_literal", "float_literal", "float_literal", "double_constant",
-      "integer_division", "double_type", "float_function", "float_arithmetic"
+      "double_literal", "float_literal", "float_literal", "double_constant",
+      "integer_division", "float_function", "float_arithmetic"
     ),
     paste(
       "real t = (real)0.1 + (real)0.2 + (real)0.3 + (real)M_PI + (real)1/2;",
       "real u = exp(x) + sqrt((real)2.0);"
     )
   )
+  expect_stuck("real", "float t = x; double u = x;", c("float_type", "double_type"))
   expect_mends("real", "int a[0.1 < 1];", "double_literal", "int a[(real)0.1 < 1];")
   expect_mends("numeric", "o[0] = 0.1;", "double_literal", "o[0] = (numeric)0.1;")
   for (own in c("typedef float real;", "#define real float")) {
@@ -238,7 +209,7 @@ test_that("each kernel of a file is judged by its own precision", {
 })
 
 test_that("a comment allows mixing on its own line only", {
-  code <- kernel_with(c("double t = 0.1; // strictgpu: allow", "o[0] = t * 0.2;"), "float")
+  code <- kernel_with(c("double t = 0.1; // strictgpu: allow", "o[0] = x * 0.2;"), "float")
   expect_identical(gpu_lint(code)$line, 4L)
   expect_identical(gpu_fix(code)[[3L]], code[[3L]])
   expect_clean("float", "o[0] = PI; /* strictgpu: allow */", before = "#define PI 3.14")
@@ -342,5 +313,5 @@ test_that("a path is not taken for clean text", {
       expect_error(fn(path), "as `file`", class = "strictgpu_error_argument")
     }
   }
-  expect_identical(nrow(gpu_lint("float f(float x); // from a.cl")), 0L)
+  expect_identical(nrow(gpu_lint("float f(float x) { return x; } // from a.cl")), 0L)
 })

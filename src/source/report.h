@@ -1,0 +1,58 @@
+// Gathers the faults of several readings of one text into findings, and edits that suit them all.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "source/lint.h"
+#include "source/rules.h"
+
+namespace strictgpu::source {
+
+struct Report {
+  Verdict verdict;
+  std::map<std::string, std::vector<Edit>> edits;  // by Finding::file, in the text as written
+  std::map<std::string, std::shared_ptr<const TextFile>> includes;
+};
+
+// How the faults of one reading are to be told.
+struct Telling {
+  std::string remark;                                // added to each problem
+  const std::set<std::uint32_t>* allowed = nullptr;  // lines of the text itself
+  bool may_mend = true;
+  bool compiling = false;
+};
+
+class Gatherer {
+ public:
+  void add(const Unit& unit, std::vector<Fault> faults, const Telling& telling);
+  void add_typeset(const Unit& unit, const Telling& telling);
+  // Keeps what this reading needs as it is from the patches of every other.
+  void hold(const Unit& unit, const Judgement& judgement);
+  bool has_edits() const;
+
+  Report finish(Verdict verdict);
+
+ private:
+  struct Change {
+    std::string file;
+    Edit edit;
+  };
+  struct Entry {
+    Finding finding;
+    std::vector<Change> changes;
+    std::uint8_t yields_to = 0;  // the holds that stop its changes
+  };
+
+  bool add_change(const Unit& unit, Index inclusion, Edit edit, Entry& entry);
+  bool is_held(const Entry& entry) const;
+
+  std::vector<Entry> entries_;
+  std::map<std::string, std::vector<std::uint8_t>> holds_;  // by file and offset
+  std::map<std::string, std::shared_ptr<const TextFile>> includes_;
+};
+
+}  // namespace strictgpu::source

@@ -1,0 +1,107 @@
+// Tells the other precision that an author chose from that which a literal brings in by accident.
+#include <cmath>
+#include <limits>
+
+#include "source/typer.h"
+
+namespace strictgpu::source {
+namespace {
+
+using Kind = Type::Kind;
+
+// A number that only makes sense in double: out of a float's range, the scale of an integer that
+// is wider than a float (2^32, 2^31 - 1, 2^-53), or so near 1 that a float has no room for it.
+bool needs_double(double value) {
+  const double size = std::fabs(value);
+  if (size == 0) return false;
+  if (!(size <= static_cast<double>(std::numeric_limits<float>::max())) ||
+      size < static_cast<double>(std::numeric_limits<float>::denorm_min())) {
+    return true;
+  }
+  int exponent = 0;
+  if (std::frexp(static_cast<float>(size), &exponent) != 0.5F) return false;
+  return std::abs(exponent - 1) >= std::numeric_limits<float>::digits ||
+         (exponent == 1 && size != 1);
+}
+
+}  // namespace
+
+void Typer::keep(Index begin, Index end) {
+  if (begin < end) notes_.meant.push_back({begin, end});
+}
+
+bool Typer::is_chosen(const Type& type) const {
+  if (type.is_loose || type.generic) return false;
+  return (declarations_.precisions_in(type) & bit_of(other_)) != 0;
+}
+
+// A float that is only read from a buffer says nothing of the arithmetic that is meant.
+bool Typer::is_chosen(const Value& value) const {
+  if (is_chosen(value.type)) return value.type.suspect == kNone;
+  return other_ == Kind::f64 && value.type.is(Kind::f64) && value.constant &&
+         needs_double(*value.constant);
+}
+
+void Typer::carry_intent(Value& result, const Value& operand, Index begin) {
+  const bool is_wide_integer = operand.type.is(Kind::integer) && !operand.constant &&
+                               size_of(operand.type.scalar) >= sizeof(float);
+  result.counts |= operand.counts || (is_wide_integer && result.type.is(Kind::f64));
+  if (!is_chosen(operand)) return;
+  keep(begin, at_);
+  result.type.is_loose = false;
+  if (result.type.kind < Kind::integer || result.type.kind == Kind::floating) {
+    result.type.holds = bit_of(other_);
+  }
+}
+
+// In float, arithmetic from integers to an integer would be exact only up to 2^24.
+void Typer::keep_if_stored(const Value& value, const Type& target) {
+  if (is_chosen(target) || (target.is(Kind::integer) && value.counts && other_ == Kind::f64)) {
+    keep(value.begin, value.end);
+  }
+}
+
+// (float)(a double expression) says that the author knew of the double.
+void Typer::keep_if_cast(const Value& operand, const Type& target) {
+  keep_if_stored(operand, target);
+  const bool is_scalar = target.lanes == 1 && (target.is_floating() || target.is(Kind::unknown));
+  if (is_scalar && operand.lone == kNone &&
+      (operand.type.is(other_) || operand.type.is(Kind::floating))) {
+    keep(operand.begin, operand.end);
+  }
+}
+
+void Typer::weigh_call(Index function, const std::vector<Value>& arguments, Value& result) {
+  const Meaning& meaning = unit_.meaning(function);
+  const std::string_view name = unit_.symbols.name(unit_.words[function].symbol);
+  const bool converts = name.rfind("convert_", 0) == 0;
+  result.type.is_loose =
+      meaning.role != Role::none && !meaning.is_deliberate && name != "read_imagef";
+  if (arguments.size() == 1 && arguments[0].scales && (converts || name == "sqrt")) {
+    result.scales = result.type.is_floating();
+    result.type.is_loose = true;
+    return;
+  }
+  if (meaning.is_deliberate && meaning.precision != unit_.precision) keep(function, at_);
+  for (const Value& argument : arguments) {
+    carry_intent(result, argument, function);
+    if (!converts) continue;
+    Type scalar = result.type;
+    scalar.lanes = 1;
+    keep_if_cast(argument, scalar);
+  }
+}
+
+// Reads the rest of f<double>(...) or limits<double>::max(), which only the author can have meant.
+bool Typer::read_instance(Index name, Value& value) {
+  const Index after = declarations_.past_angles(at_, end_);
+  if ((declarations_.precisions_among(at_, after) & bit_of(other_)) == 0) return false;
+  at_ = after;
+  while (word().is("::") && at_ + 1 < end_) at_ += 2;
+  if (word().is("(")) bracketed();
+  keep(name, at_);
+  value.type.holds = bit_of(other_);
+  return true;
+}
+
+}  // namespace strictgpu::source
