@@ -64,7 +64,8 @@ Invisibly: the verification; the findings; and whether each repeat passed.
 }
 \description{
 \code{expect_gpu_matches()} passes if \code{\link[=gpu_verify]{gpu_verify()}} does. \code{expect_strict_kernel()} passes if
-\code{\link[=gpu_lint]{gpu_lint()}} finds nothing, and needs no device. Their failures say enough to act on from a log.
+\code{\link[=gpu_lint]{gpu_lint()}} finds device code, can check all of it, and has no finding; it needs no device.
+Their failures say enough to act on from a log.
 }
 \details{
 \code{test_each_gpu()} is \code{testthat::test_that()} repeated on every usable device and in every

@@ -30,7 +30,7 @@ gpu_source(k, full = FALSE)
 otherwise double.}
 
 \item{literals}{What to do with the findings of \code{\link[=gpu_lint]{gpu_lint()}}: signal an error, mend the text,
-warn, or allow them.}
+warn, or allow them. \code{"fix"} compiles what may be meant as it is written, with a warning.}
 
 \item{device}{A device; see \code{\link[=gpu_devices]{gpu_devices()}}.}
 

@@ -7,7 +7,14 @@
 \usage{
 gpu_lint(code, precision = NULL, file = NULL, defines = NULL, include = NULL)
 
-gpu_fix(code, precision = NULL, file = NULL, defines = NULL, include = NULL)
+gpu_fix(
+  code,
+  precision = NULL,
+  file = NULL,
+  defines = NULL,
+  include = NULL,
+  output = NULL
+)
 }
 \arguments{
 \item{code}{OpenCL C or CUDA C++, as one string or as lines.}
@@ -16,7 +23,7 @@ gpu_fix(code, precision = NULL, file = NULL, defines = NULL, include = NULL)
 by the declared type of its output. Code over \code{real} or \code{numeric} is then judged in both.}
 
 \item{file}{The path of a file to read instead of \code{code}: UTF-8, Latin-1, or UTF-16 with a
-byte-order mark. It is never changed.}
+byte-order mark.}
 
 \item{defines}{Macros, as a named list or vector such as \code{list(TILE = 16, T = "float")}. A whole
 number is an integer, and a fraction has the kernel's precision.}
@@ -24,6 +31,8 @@ number is an integer, and a fraction has the kernel's precision.}
 \item{include}{Folders in which to look for included files, after the folder of the file that
 includes them (for \code{code}, the working directory). A \code{"file"} that is not found gives a
 warning; a \verb{<file>} is taken for the compiler's.}
+
+\item{output}{A path to write the mended text to, in the encoding of \code{file}. It may be \code{file}.}
 }
 \value{
 \code{gpu_lint()} gives a data frame with a row for each finding, and none for clean code:
@@ -31,27 +40,29 @@ warning; a \verb{<file>} is taken for the compiler's.}
 alone), \code{source} (the line, with a caret under it), \code{file} (\code{NA}, or the included file that it
 is in) and \code{fixable} (whether \code{gpu_fix()} mends it).
 
-\code{gpu_fix()} gives the text, with nothing else changed and every line where it was: as lines if
-\code{code} was lines, else as one string. If findings remain, it warns with the class
+\code{gpu_fix()} gives the text with every other byte as it was, line ends and byte-order mark too:
+as lines if \code{code} was lines, else as one string. No R string holds UTF-16, so that comes as
+UTF-8, and only \code{output} keeps it. If findings remain, it warns with the class
 \code{strictgpu_warning_literal}. It does not mend included files.
 }
 \description{
 \code{gpu_lint()} finds the places where a single-precision kernel computes in double, and where a
-double-precision kernel loses digits. \code{gpu_fix()} mends them. Both read OpenCL C and CUDA C++,
-with macros, conditionals and local includes, and need no device. \code{\link[=gpu_kernel]{gpu_kernel()}} makes the same
-check, as its \code{literals} argument says.
+double-precision kernel loses digits. \code{gpu_fix()} mends those that are accidents. Both read
+OpenCL C and CUDA C++, also in the strings of a C or C++ program, with macros, local includes and
+every branch that a driver's macros could select. They need no device. \code{\link[=gpu_kernel]{gpu_kernel()}} makes the
+same check, as its \code{literals} argument says.
 }
 \section{Rules}{
 \tabular{llll}{
    Rule \tab Precision \tab Example \tab Mended to \cr
    \code{double_literal} \tab single \tab \code{0.1}, \code{1e3}, \code{0x1p4} \tab \verb{0.1f} \cr
    \code{double_constant} \tab single \tab \code{M_PI}, \code{DBL_EPSILON} \tab \code{M_PI_F} \cr
-   \code{double_type} \tab single \tab \code{double}, \code{double4}, in casts too \tab \code{float} \cr
-   \code{double_function} \tab single \tab \code{convert_double()}, \verb{__dadd_rn()} \tab \code{convert_float()} \cr
+   \code{double_type} \tab single \tab \code{double}, \code{double4}, in casts too \tab Left \cr
+   \code{double_function} \tab single \tab \code{norm3d()}, \verb{__dadd_rn()} \tab \code{norm3df()}; left \cr
    \code{double_overload} \tab single \tab \code{sqrt(n)}; in CUDA C++ also \code{pow(x, 2)} \tab \verb{pow(x, 2.0f)} \cr
    \code{float_literal} \tab double \tab \verb{0.1f}, but not \verb{0.5f} \tab \code{0.1} \cr
    \code{float_constant} \tab double \tab \code{M_PI_F} \tab \code{M_PI} \cr
-   \code{float_type} \tab double \tab \verb{float t} \tab \verb{double t} \cr
+   \code{float_type} \tab double \tab \verb{float t} \tab Left \cr
    \code{float_function} \tab double \tab \code{expf()}, \code{native_exp()} \tab \code{exp()} \cr
    \code{float_arithmetic} \tab double \tab \verb{1.0f / 3.0f}, \verb{sqrt(2.0f)} \tab \code{1.0 / 3.0} \cr
    \code{integer_division} \tab both \tab \code{1 / 2 * x}, \code{x + n / 2} \tab \code{1.0 / 2 * x} \cr
@@ -68,6 +79,22 @@ A division is mended only where nobody can have meant a whole quotient: \code{1 
 alone. For \code{n / 2}, write \verb{(float)n / 2}, or \code{(float)(n / 2)} to say that it is meant.
 
 The comment \verb{// strictgpu: allow} permits all mixing on its line.
+}
+
+\section{What a fix leaves}{
+
+What the author declared or cast is reported and left, with the literals that go with it: a
+\code{double} accumulator, a \verb{const double*} parameter, \code{(float)(1.0 - u)}. So is what is unclear,
+such as \code{u / 4294967296.0}, or a literal that one branch compiles as float and another as double.
+To convert a text, declarations and all, give the \code{precision} that none of its kernels has.
+}
+
+\section{What is not checked}{
+
+Text with no code in it is an error of class \code{strictgpu_error_source}. Host code alone, or a text
+with more branches than 256 readings cover, gives a warning of class \code{strictgpu_warning_source}.
+The findings then have the attribute \code{unchecked}, which says why, as they do when an included
+file is missing; and \code{\link[=expect_strict_kernel]{expect_strict_kernel()}} fails.
 }
 
 \section{Limits}{

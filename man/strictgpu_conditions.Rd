@@ -29,8 +29,9 @@ first class says more.
    \code{strictgpu_error_feature} \tab The check of a registered feature failed \cr
    \code{strictgpu_error_required} \tab \code{STRICTGPU_REQUIRE} forbids a test's skip \cr
    \code{strictgpu_error_internal} \tab A fault in strictgpu itself \cr
-   \code{strictgpu_warning_literal} \tab The literal check's findings, with \code{literals = "warn"} \cr
+   \code{strictgpu_warning_literal} \tab The literal check's findings, where they do not stop the call \cr
    \code{strictgpu_warning_file} \tab The literal check did not find an included file \cr
+   \code{strictgpu_warning_source} \tab The literal check found no device code, or could not read it all \cr
    \code{strictgpu_warning_fallback} \tab No device can be used, so stats is called \cr
    \code{strictgpu_warning_fault} \tab The driver is faulty: see \link{strictgpu_faults} \cr
    \code{strictgpu_warning_worker} \tab A worker of a cluster did not answer \cr

@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t kCombinations = 32;            // readings, while no branch needs one
 constexpr std::size_t kCombinationWork = 1'000'000;  // words, likewise
 constexpr std::size_t kAttempts = 20'000;            // for one condition
+constexpr int kTries = 3;  // readings for one branch, which an #error may bar
 constexpr std::int64_t kOldestArchitecture = 200;
 
 bool starts_with(std::string_view text, std::string_view start) {
@@ -90,7 +91,9 @@ class Solver {
     } else {
       const bool is_certain =
           unit_.dialect == Dialect::cuda && (name == "__cplusplus" || name == "__CUDACC__");
-      if (!is_certain) values = {1, std::nullopt};
+      if (!is_certain) values = {1};
+      // Left undefined, a macro may only get its default again.
+      if (!is_certain && is_asked) values.emplace_back(std::nullopt);
       for (const std::int64_t number : numbers) {
         if (is_compared) values.insert(values.end(), {number, number + 1});
         if (is_compared && number > 0) values.emplace_back(number - 1);
@@ -183,7 +186,7 @@ void Branches::learn(Unit& unit, const Assumptions& assumed, bool judged) {
     const Test& test = unit.tests[i];
     if (test.is_default) continue;
     const Outcome other = outcome(test, !test.holds);
-    const bool is_new = met_.count(other) == 0;
+    const bool is_new = met_.count(other) == 0 && attempts_[other] < kTries;
     if (!is_new && (tried_.size() >= kCombinations || work_ > kCombinationWork)) continue;
     if (work_ > limits::kBranchWork) {
       is_complete_ = false;
@@ -207,11 +210,11 @@ std::optional<Assumptions> Branches::next() {
   for (; !unread_.empty(); unread_.pop_front()) {
     const auto& [outcome, assumed] = unread_.front();
     if (met_.count(outcome) != 0 || tried_.count(assumed) != 0) continue;
+    if (++attempts_[outcome] > kTries) continue;
     if (tried_.size() > limits::kReadings || work_ > limits::kBranchWork) {
       is_complete_ = false;
       return std::nullopt;
     }
-    met_.insert(outcome);
     tried_.insert(assumed);
     return assumed;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -41,6 +42,7 @@ class Branches {
 
   Freedom freedom_;
   std::set<Outcome> met_;
+  std::map<Outcome, int> attempts_;
   std::set<Assumptions> tried_{{}};
   std::deque<std::pair<Outcome, Assumptions>> unread_;
   std::deque<Assumptions> combinations_;

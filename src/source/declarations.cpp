@@ -167,9 +167,11 @@ bool Declarations::read_type_name(Index& at, Index end, Specifiers& result) {
     if (at == word + 4) result.type = find(word + 2).type;
   } else if (unit_.words[word].is_name() && role == Role::none && !unit_.words[word + 1].is("(")) {
     at = past_angles(word + 1, end);
-    result.type.holds = precisions_among(word + 1, at);
+    result.type.holds = kEitherPrecision;
+    if (unit_.words[at].is_name()) foreign_types_.insert(unit_.words[word].symbol);
     // Before a known type, an unknown name is a macro from a header that we did not read.
-    const Role next = unit_.role(at);
+    const bool is_second = unit_.words[at].is_name() && unit_.role(at) == Role::none;
+    const Role next = unit_.role(is_second ? at + 1 : at);
     if (next == Role::type || next == Role::int_modifier || next == Role::kernel) return true;
   } else {
     at = first;
@@ -266,8 +268,10 @@ void Declarations::read_template(Index& at, Index end) {
     if (!unit_.words[i].is_name() || !unit_.words[i + 1].is_name()) continue;
     const Role role = unit_.role(i);
     const bool is_type = role == Role::qualifier || role == Role::record_word;
+    Type parameter;
+    parameter.holds = kTypeParameter;
     bind(unit_.words[i + 1].symbol,
-         is_type ? Binding{Sort::type, {}} : Binding{Sort::value, integer_type()});
+         is_type ? Binding{Sort::type, parameter} : Binding{Sort::value, integer_type()});
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -44,6 +45,12 @@ class Declarations {
   bool starts_type(Index at) const;
   // Also true for "a b", where `a` must be a type that we have not heard of.
   bool starts_declaration(Index at) const;
+
+  // Whether the name has no definition here, but has been used to declare something.
+  bool is_foreign_type(Index word) const {
+    return find(word).sort == Binding::Sort::none &&
+           foreign_types_.count(unit_.words[word].symbol) != 0;
+  }
 
   // Each reads from `at`, no further than `end`, and moves `at` past what it read.
   Specifiers specifiers(Index& at, Index end);
@@ -89,6 +96,7 @@ class Declarations {
   std::vector<Binding> bindings_;  // by symbol
   std::vector<std::pair<Symbol, Binding>> shadowed_;
   std::map<Symbol, std::uint32_t> tags_;
+  std::set<Symbol> foreign_types_;
   std::map<std::pair<std::uint32_t, Symbol>, Type> members_;
   std::map<std::uint32_t, std::uint8_t> record_precisions_;
   std::map<Symbol, std::uint8_t> member_precisions_;

@@ -65,6 +65,7 @@ Width Outline::width_of_words(const Item& item) const {
     if (width == Width::unknown && binding.sort == Binding::Sort::type &&
         binding.type.kind == Kind::record && defines(unit_.words[i].symbol)) {
       width = items_[definers_[unit_.words[i].symbol].front()].width;
+      if (width == Width::templated) width = Width::unknown;
     }
     if (width != Width::unknown) return width;
   }
@@ -113,7 +114,7 @@ void Outline::settle_template(Item& item, Width hint) const {
   if (after <= item.begin + 3 || item.name == kNone) {
     Index open = after;
     while (open < head && !unit_.words[open].is("<")) ++open;
-    const std::uint8_t bits = declarations_.precisions_among(open, head);
+    const std::uint8_t bits = declarations_.precisions_among(open, head) & kEitherPrecision;
     const bool is_named = bits == bit_of(Kind::f32) || bits == bit_of(Kind::f64);
     const bool is_base = std::any_of(&unit_.words[after], &unit_.words[open],
                                      [](const Word& word) { return word.is(":"); });
@@ -126,8 +127,9 @@ void Outline::settle_template(Item& item, Width hint) const {
   for (Index i = item.begin + 2; i + 1 < after && item.type_parameter == kNone; ++i) {
     if (unit_.text(i) != "typename" && unit_.text(i) != "class") continue;
     const auto is_over_it = [&](const Declarator& parameter) {
-      return parameter.type_word != kNone &&
-             unit_.words[parameter.type_word].symbol == unit_.words[i + 1].symbol;
+      return std::any_of(
+          &unit_.words[parameter.begin], &unit_.words[parameter.end],
+          [&](const Word& word) { return word.symbol == unit_.words[i + 1].symbol; });
     };
     if (item.name == kNone ||
         std::any_of(item.parameters.begin(), item.parameters.end(), is_over_it)) {

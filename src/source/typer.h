@@ -30,7 +30,7 @@ class Typer {
     // The integer divisions that it rests on, as a list through `quotients_`.
     Index first_quotient = kNone;
     Index last_quotient = kNone;
-    bool counts = false;  // a wide integer was made a double on the way
+    bool counts = false;  // an integer variable was made a double on the way
     // It is a double only for a constant factor, such as pi: floats would do as well.
     bool scales = false;
   };
@@ -89,7 +89,8 @@ class Typer {
   Numbers& numbers_;
   Notes& notes_;
   Declarations declarations_;
-  Type::Kind other_;  // the precision that is not being judged
+  Type::Kind other_;         // the precision that is not being judged
+  std::uint8_t chosen_ = 0;  // the bits of Type::holds that may stand for it in this item
   std::vector<Quotient> quotients_;
   Index at_ = 0;
   Index end_ = 0;

@@ -39,6 +39,8 @@ void Typer::read(const Item& item, Index index, bool wanted) {
   item_ = index;
   wanted_ = wanted;
   widens_buffers_ = item.is_kernel && item.width != Width::f32;
+  chosen_ = bit_of(other_);
+  if (item.width != Width::templated) chosen_ |= kTypeParameter;
   quotients_.clear();
   at_ = item.begin;
   end_ = item.end;

@@ -219,11 +219,14 @@ std::optional<Type> Typer::cast_type() {
     // "(T)0.5" can be nothing else, whatever T is.
     const TokenKind next = unit_.words[after].kind;
     if (after != open + 3 || !unit_.words[open + 1].is_name() || after >= end_ ||
-        (next != TokenKind::number && next != TokenKind::identifier)) {
+        (next != TokenKind::number && next != TokenKind::identifier &&
+         !declarations_.is_foreign_type(open + 1))) {
       return std::nullopt;
     }
     at_ = after;
-    return Type{};
+    Type unknown;
+    unknown.holds = kEitherPrecision;
+    return unknown;
   }
   const Index outer = std::exchange(end_, after - 1);
   ++at_;

@@ -32,7 +32,7 @@ void Typer::keep(Index begin, Index end) {
 
 bool Typer::is_chosen(const Type& type) const {
   if (type.is_loose || type.generic) return false;
-  return (declarations_.precisions_in(type) & bit_of(other_)) != 0;
+  return (declarations_.precisions_in(type) & chosen_) != 0;
 }
 
 // A float that is only read from a buffer says nothing of the arithmetic that is meant.
@@ -43,9 +43,8 @@ bool Typer::is_chosen(const Value& value) const {
 }
 
 void Typer::carry_intent(Value& result, const Value& operand, Index begin) {
-  const bool is_wide_integer = operand.type.is(Kind::integer) && !operand.constant &&
-                               size_of(operand.type.scalar) >= sizeof(float);
-  result.counts |= operand.counts || (is_wide_integer && result.type.is(Kind::f64));
+  const bool is_count = operand.type.is(Kind::integer) && !operand.constant;
+  result.counts |= operand.counts || (is_count && result.type.is(Kind::f64));
   if (!is_chosen(operand)) return;
   keep(begin, at_);
   result.type.is_loose = false;
@@ -54,7 +53,7 @@ void Typer::carry_intent(Value& result, const Value& operand, Index begin) {
   }
 }
 
-// In float, arithmetic from integers to an integer would be exact only up to 2^24.
+// In float, arithmetic from integers to an integer may come out at another whole number.
 void Typer::keep_if_stored(const Value& value, const Type& target) {
   if (is_chosen(target) || (target.is(Kind::integer) && value.counts && other_ == Kind::f64)) {
     keep(value.begin, value.end);
@@ -64,7 +63,7 @@ void Typer::keep_if_stored(const Value& value, const Type& target) {
 // (float)(a double expression) says that the author knew of the double.
 void Typer::keep_if_cast(const Value& operand, const Type& target) {
   keep_if_stored(operand, target);
-  const bool is_scalar = target.lanes == 1 && (target.is_floating() || target.is(Kind::unknown));
+  const bool is_scalar = target.lanes == 1 && target.kind != Kind::record;
   if (is_scalar && operand.lone == kNone &&
       (operand.type.is(other_) || operand.type.is(Kind::floating))) {
     keep(operand.begin, operand.end);
@@ -95,7 +94,7 @@ void Typer::weigh_call(Index function, const std::vector<Value>& arguments, Valu
 // Reads the rest of f<double>(...) or limits<double>::max(), which only the author can have meant.
 bool Typer::read_instance(Index name, Value& value) {
   const Index after = declarations_.past_angles(at_, end_);
-  if ((declarations_.precisions_among(at_, after) & bit_of(other_)) == 0) return false;
+  if ((declarations_.precisions_among(at_, after) & chosen_) == 0) return false;
   at_ = after;
   while (word().is("::") && at_ + 1 < end_) at_ += 2;
   if (word().is("(")) bracketed();

@@ -41,6 +41,10 @@ struct Type {
   bool is_floating() const { return depth == 0 && kind >= Kind::f16; }
 };
 
+// In Type::holds: a type that the text does not define may be either; so may a template's own.
+inline constexpr std::uint8_t kEitherPrecision = 3;
+inline constexpr std::uint8_t kTypeParameter = 4;
+
 constexpr std::uint8_t bit_of(Type::Kind kind) {
   return kind == Type::Kind::f32 ? 1 : kind == Type::Kind::f64 ? 2 : 0;
 }

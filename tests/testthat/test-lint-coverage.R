@@ -36,6 +36,7 @@ test_that("host code alone is not judged, and does not pass", {
     expect_identical(suppressWarnings(gpu_fix(code)), code)
     expect_failure(suppressWarnings(expect_strict_kernel(code)), "nothing was checked")
   }
+  expect_success(expect_strict_kernel("ENTRY HINT void f(ARGUMENTS()) {}"))
   helper <- c("const float k = 0.1;", "__device__ float g(float a) { return a * k; }", timing)
   expect_identical(gpu_lint(helper)$line, 1L)
 })
@@ -73,8 +74,12 @@ test_that("kernels in strings are checked at their true lines and columns", {
     c("char* s[] = {\"#define Q 0.25\\n\",", sprintf("\"%s\\n\",", head), "\"*y = Q;\", \"}\"};"),
     c(sprintf("void g() { s << \"%s\" << std::endl;", head), "s << \"*y = 0.25; }\";", "x = .1; }"),
     c("#define TEXT(x) #x", paste0("char* s = TEXT(", head), "*y = 0.25; });", "float h = 0.1;"),
-    c("R\"(", "#ifdef FROM_THE_HOST", head, "#if N == 4", "*y = 0.25;", "#endif", "}", "#endif )\""),
-    c("__global__ void k(float* y) { *y = 0.25; }", sprintf("char* s = \"%s *y = 0.25; }\";", cuda)),
+    c("R\"(", "#ifdef HOSTS", head, "#if N == 4", "*y = 0.25;", "#endif", "}", "#endif )\""),
+    c(
+      "R\"(", "#ifndef W", "#define W 1", "#endif", head, "#if W == 1", "*y = 0.25;",
+      "#elif W == 2", "*y = 0.25;", "#elif W == 16", "*y = 0.25;", "#endif", "} )\""
+    ),
+    c("__global__ void k(float* y) { *y = 0.25; }", sprintf("s = \"%s *y = 0.25; }\";", cuda)),
     c(sprintf("char* s = \"%s\"", head), "\"*y = 0.1;\" // strictgpu: allow", "\"*y = 0.25; }\";"),
     c(sprintf("char* s = \"%s *y = 0.25; }\";", head), "void g() { puts(\"took 0.5 s\"); }")
   )) {

@@ -54,11 +54,18 @@ test_that("a double expression that is cast, or that needs its digits, stays", {
     "o[0] = convert_float(1.0 * x * x / x);", "o[0] = log(1.0 - n / 4294967296.0);",
     "o[0] = 1.0 - n * 2.3283064365386963e-10;", "o[0] = (n + 0.5) / 2147483647.0;",
     "o[0] = log(1.0 - fmin(x, 1.0f) * 0.999999999);", "o[0] = 6.6e-34 * 6.6e-34 / x;",
-    "n = n * 0.1;", "o[(int)(n * 0.1 + 0.5)] = 1;"
+    "n = n * 0.1;", "o[(int)(x * 0.1 + 0.5)] = 1;"
   )) {
     expect_left(kernel_with(body, "float"))
   }
-  expect_mends_quarter(kernel_with("o[0] = n * 0.25; n = (int)(x * 0.25);", "float"))
+  expect_mends_quarter(kernel_with("o[0] = n * 0.25; n = x * 0.25;", "float"))
+})
+
+test_that("a literal beside a type that may be double stays", {
+  foreign <- c("kernel void f(global U* o, float x) {", "U a = 0.1; *o = a * 0.3; x *= 0.25; }")
+  expect_mends_quarter(foreign)
+  expect_mends_quarter(c("template <class U> __global__ void f(U* o, float x) {", foreign[[2L]]))
+  expect_identical(nrow(gpu_lint(c(foreign[[1L]], "U a = (U)-0.1; }"))), 0L)
 })
 
 test_that("a macro that a double or the host also uses is cast where it is used", {
@@ -144,6 +151,10 @@ test_that("a template is judged for float and for double", {
   for (body in c("*o *= U(0.3) + (U)0.1 + 0.5f;", "float t = *o; *o = t * 0.3f;")) {
     expect_identical(gpu_lint(over(body))$rule, character(), label = body)
   }
+  user <- c("template <class U> struct B { U u; };", "__global__ void f(B<int>* b) { b->u = 0.3; }")
+  expect_identical(gpu_lint(user)$line, 2L)
+  wrapped <- "template <class U> __global__ void f(Array<U> a) { double d; a.at[0] *= 0.3; }"
+  expect_identical(gpu_lint(wrapped)$rule, c("double_type", "double_literal"))
   helper <- "__device__ float g(float a) { return a * 0.3f; }"
   expect_identical(gpu_lint(c(helper, over("*o = g(*o);")))$rule, character())
 

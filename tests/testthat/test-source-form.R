@@ -1,5 +1,6 @@
 saved_forms <- function(literal) {
-  text <- sprintf("// caf\u00e9?\nkernel void f(global float* o) {\n  *o = %s; // \u201c\n}", literal)
+  text <- "// caf\u00e9?\nkernel void f(global float* o) {\n  *o = %s; // \u201c\n}"
+  text <- sprintf(text, literal)
   encoded <- function(text, to = "UTF-8") iconv(text, "UTF-8", to, toRaw = TRUE)[[1L]]
   windows <- gsub("\n", "\r\n", text)
   list(
