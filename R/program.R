@@ -64,7 +64,9 @@ compile_for_cuda <- function(code, ..., target = NULL) {
 
 check_generated <- function(text, kernel) {
   whole <- paste0(cpp_link_library(text), text)
-  apply_literal_policy(list(text = whole), "error", kernel$precision, kernel$name, NULL, NULL)
+  # The tests check the library's other branches, which would slow every first call here.
+  defines <- c(SG_HOST = 0, SG_GPU = 1)
+  apply_literal_policy(list(text = whole), "error", kernel$precision, kernel$name, defines, NULL)
 }
 
 load_resources <- function() {
