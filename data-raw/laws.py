@@ -1,23 +1,48 @@
 """R's distribution functions in arbitrary precision. Needs mpmath and gmpy2.
 
 Nothing here calls R or shares a method with the kernels beyond the textbook series. Everything
-works at mpmath's current precision. truth.py turns it into tables.
+works at mpmath's current precision. truth.py and ends.py turn it into tables.
 """
+import functools
 import math
 from dataclasses import dataclass
 from typing import Callable
 
 import gmpy2
 import mpmath
-from mpmath import exp, log, loggamma, mp, mpf, sqrt
+from mpmath import log, mp, mpf, sqrt
+
+import vast
 
 HALF = mpf(0.5)
 ALL_BELOW = (mpf(0), mpf("-inf"))
 MOST_TERMS = 200_000
 
+# If set, tails have about 35 digits whatever the precision, and no size of argument is refused.
+any_size = False
+
 
 class OutOfReach(Exception):
     """A case that has no place in a table, or that would take too long."""
+
+
+def exp(x):
+    """mpmath's own is slow for a vast x."""
+    if not 1e6 < abs(x) < mp.inf:
+        return mpmath.exp(x)
+    with mp.extraprec(mp.mag(x)):
+        twos = int(x / mp.ln2)
+        rest = x - twos * mp.ln2
+    return mpmath.ldexp(mpmath.exp(rest), twos)
+
+
+@functools.lru_cache(64)
+def loggamma_at(x, _precision):
+    return from_mpfr(gmpy2.lngamma(to_mpfr(x))) if x > 1e6 else mpmath.loggamma(x)
+
+
+def loggamma(x):
+    return loggamma_at(x, mp.prec)
 
 
 def log1p(x):
@@ -73,9 +98,14 @@ def symmetric(offset, log_smaller):
     return from_lower(log_smaller) if offset < 0 else from_upper(log_smaller)
 
 
-def continued_fraction(first, level):
+def tolerance_for(shape):
+    """The complement of a tail is about as small as its shape."""
+    return to_mpfr(max(mp.eps, 1e-40 * min(mpf(shape), 1)) if any_size else mp.eps)
+
+
+def continued_fraction(first, level, shape=1):
     """1 / (first + a1 / (b1 + ...)) by Lentz's method, where level(n) is (an, bn)."""
-    tolerance = to_mpfr(mp.eps)
+    tolerance = tolerance_for(shape)
     value = backward = 1 / first
     forward, settled = gmpy2.inf(), 0
     for n in range(1, MOST_TERMS):
@@ -89,9 +119,9 @@ def continued_fraction(first, level):
     raise OutOfReach("too many terms")
 
 
-def series(ratio):
+def series(ratio, shape=1):
     """1 + ratio(1) + ratio(1) ratio(2) + ..."""
-    tolerance = to_mpfr(mp.eps)
+    tolerance = tolerance_for(1e-12 * shape)
     term = total = to_mpfr(1)
     for n in range(1, MOST_TERMS):
         term *= ratio(n)
@@ -106,8 +136,10 @@ def gamma_tails(a, z):
     with mp.extradps(25):
         prefix = a * log(z) - z - loggamma(a)
         a_, z_ = to_mpfr(a), to_mpfr(z)
+        if any_size and (vast.is_central(a, z - a, z) or vast.VAST < z < a < 2 * z):
+            return symmetric(1 if z > a else -1, prefix + log(from_mpfr(vast.gamma_area(a_, z_))))
         if z < a + 1 or z < 20:
-            return from_lower(prefix + log(series(lambda n: z_ / (a_ + n)) / a))
+            return from_lower(prefix + log(series(lambda n: z_ / (a_ + n), a) / a))
         fraction = continued_fraction(z_ + 1 - a_, lambda n: (n * (a_ - n), z_ + 1 - a_ + 2 * n))
         return from_upper(prefix + log(fraction))
 
@@ -117,15 +149,17 @@ def beta_tails(a, b, x, y):
     if x * (b + 1) > y * (a + 1):
         return beta_tails(b, a, y, x)[::-1]
     log_x, log_y = (log(x), log1p(-x)) if x < y else (log1p(-y), log(y))
+    prefix = a * log_x + b * log_y - log_beta(a, b)
     a_, b_, x_ = to_mpfr(a), to_mpfr(b), to_mpfr(x)
+    if any_size and vast.is_central(min(a, b), a * y - b * x, (a + b) * x * y):
+        return from_lower(prefix + log(from_mpfr(vast.beta_area(a_, b_, x_, to_mpfr(y)))))
 
     def level(n):
         m = n // 2
         top = -(a_ + m) * (a_ + b_ + m) if n % 2 else m * (b_ - m)
         return top * x_ / ((a_ + n - 1) * (a_ + n)), 1
 
-    fraction = continued_fraction(to_mpfr(1), level)
-    return from_lower(a * log_x + b * log_y - log_beta(a, b) + log(fraction / a))
+    return from_lower(prefix + log(continued_fraction(to_mpfr(1), level, a) / a))
 
 
 def odds_tails(a, b, odds):
@@ -159,6 +193,8 @@ def f_log_density(x, df1, df2):
 
 
 def weibull_power(x, shape, scale):
+    if any_size:  # beyond exp(1500), no result tells one power from another
+        return exp(min(shape * log(x / scale), 1500))
     if shape * log(x / scale) > 720:
         raise OutOfReach("out of range")
     return (x / scale) ** shape
@@ -189,6 +225,12 @@ def hyper_tails(x, m, n, k):
 
 def hyper_lower_sum(x, m, n, k):
     first = hyper_log_mass(x, m, n, k)
+    falling, rising = (x, n - k + x), (m - x, k - x)
+    if any_size and min(falling + rising) > vast.VAST:
+        slope = log(rising[0] * rising[1] / (falling[0] * falling[1]))
+        if slope < 0.02:
+            total = vast.table_sum(*map(to_mpfr, (*falling, *rising, slope)))
+            return from_lower(first + log(from_mpfr(total)))
     x, m, n, k = map(int, (x, m, n, k))
     total = series(
         lambda j: gmpy2.mpq((x + 1 - j) * (n - k + x + 1 - j), (m - x + j) * (k - x + j))

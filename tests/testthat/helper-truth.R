@@ -15,6 +15,9 @@ discrete_families <- c("binom", "pois", "nbinom", "nbinom_mu", "geom", "hyper")
 
 # The columns a, b and c under the names that stats gives them.
 truth_parameters <- function(rows, family) {
+  if (family == "gamma" && anyNA(rows$b)) {
+    return(list(shape = rows$a, scale = rows$c))
+  }
   names <- switch(family,
     gamma = c("shape", "rate"),
     nbinom = c("size", "prob"),
@@ -45,13 +48,14 @@ truth_ulps <- function(value, truth, precision) {
 
 machine_epsilon <- function(precision) if (precision == "double") 2^-52 else 2^-23
 
-# Adds `value`, `ulps` and `scaled`, which is ulps / (1 + cond). A discrete quantile must be exact.
-# The hypergeometric has no continuous argument, so |log truth| stands in for its cond.
+# Adds `value`, `ulps` and `scaled`, which is ulps / (1 + cond). A discrete quantile must be exact,
+# unless it is so large that it has a cond. The hypergeometric has no continuous argument, so
+# |log truth| stands in for its cond.
 score_truth <- function(rows, value, precision) {
   family <- substring(rows$fn, 2L)
-  is_count <- startsWith(rows$fn, "q") & family %in% discrete_families
+  is_count <- startsWith(rows$fn, "q") & family %in% discrete_families & rows$cond == 0
   is_plain_hyper <- family == "hyper" & !rows$log & rows$truth > 0
-  cond <- ifelse(is_plain_hyper, abs(log(abs(rows$truth))), rows$cond)
+  cond <- ifelse(is_plain_hyper, pmax(abs(log(abs(rows$truth))), rows$cond), rows$cond)
   rows$value <- value
   rows$ulps <- truth_ulps(value, rows$truth, precision)
   rows$scaled <- ifelse(is_count & rows$ulps > 0, Inf, rows$ulps / (1 + cond))

@@ -184,3 +184,28 @@ test_that("invalid and degenerate parameters give what stats gives", {
     })
   }
 })
+
+test_that("draws follow the quantiles where a parameter is at an end of the range", {
+  skip_on_cran()
+  for_each_place(function(device, precision) {
+    least <- if (precision == "double") 2^-1022 else 2^-126
+    most <- 3 / least
+    cases <- list(
+      norm = list(mean = -most, sd = most), cauchy = list(location = -most, scale = most / 2),
+      logis = list(location = -most, scale = most), unif = list(min = -most, max = most),
+      f = list(df1 = 2 * least, df2 = 16 * least), nbinom = list(size = most, prob = 0.75),
+      geom = list(prob = least)
+    )
+    n <- 4000L
+    p <- c(0.2, 0.45, 0.8, 0.95)
+    for (family in names(cases)) {
+      x <- draw_family(family, n, cases[[family]], 1, precision, device)
+      q <- call_family("q", family, p, cases[[family]], TRUE, FALSE, precision, device)
+      reach <- ifelse(is.finite(q), 8 * machine_epsilon(precision) * abs(q), 0)
+      below <- colMeans(outer(x, q - reach, "<"))
+      up_to <- colMeans(outer(x, q + reach, "<="))
+      deviates <- pmax(below - p, p - up_to) / sqrt(p * (1 - p) / n)
+      expect_lt(max(deviates), 4.5, label = paste(family, precision, device))
+    }
+  })
+})

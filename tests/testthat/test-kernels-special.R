@@ -211,9 +211,16 @@ test_that("quantiles converge for parameters of any size", {
       q <- f("q", log_tail)
       reach <- 8 * epsilon * abs(q) + (family %in% discrete_families)
       slack <- epsilon * abs(log_tail) * (100 + 4 * abs(log(-log_tail)))
-      is_held <- f("p", q - reach) >= log_tail - slack & f("p", q + reach) <= log_tail + slack
-      is_in_range <- is.na(q) | (is.finite(q) & abs(q) > 10^-max(decades))
-      expect_true(all(is_held[is_in_range]), info = paste(family, precision, device))
+      # Beyond the range, the target must lie beyond the tail at its end.
+      least <- if (precision == "double") .Machine$double.xmin else 2^-126
+      most <- if (precision == "double") .Machine$double.xmax else 2^128 - 2^104
+      before <- ifelse(q == Inf, most, q - reach - least)
+      after <- ifelse(q == -Inf, -most, q + reach + least)
+      is_held <- (q == -Inf | f("p", before) >= log_tail - slack) &
+        (q == Inf | f("p", after) <= log_tail + slack)
+      label <- paste(family, precision, device)
+      expect_identical(which(!is_held %in% TRUE), integer(), info = label)
+      expect_gt(mean(is.finite(q) & abs(q) > least), 0.25, label = label)
     }
   })
 })

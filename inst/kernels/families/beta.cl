@@ -7,7 +7,8 @@ typedef struct {
   real invalid;    // NaN if they are, else 0
   real atom;       // with a zero or infinite shape, all the mass is at this point; else NaN
   int is_split;    // two zero shapes put half of the mass at each end
-  sg_beta_shape shapes;
+  real lift;
+  sg_beta_shape shapes;  // lifted
   sg_beta_guide guide;
   sg_pair power1;
   sg_pair power2;
@@ -27,11 +28,13 @@ SG_FN sg_beta sg_beta_prepare(real shape1, real shape2) {
   d.is_split = (shape1 == SG_R(0.0)) & (shape2 == SG_R(0.0));
   const real atom = shape1 == shape2 ? SG_R(0.5) : shape1 < shape2 ? SG_R(0.0) : SG_R(1.0);
   d.atom = d.is_regular | d.is_split ? SG_NAN : atom;
-  d.shapes = sg_beta_shape_of(shape1, shape2);
+  const sg_lifts lifts = sg_lifts_of(shape1, shape2);
+  d.lift = lifts.of_tail;
+  d.shapes = sg_beta_shape_of(lifts.a, lifts.b);
   d.guide = sg_beta_guide_of(d.shapes);
   d.power1 = sg_two_sum(shape1, SG_R(-1.0));
   d.power2 = sg_two_sum(shape2, SG_R(-1.0));
-  d.log_constant = d.shapes.log_constant;
+  d.log_constant = sg_dropped_log(d.shapes.log_constant, lifts.of_density);
   if (!d.shapes.is_modest) {
     const sg_wide product = sg_wide_times(sg_widen(shape1), shape2);
     const sg_wide spread = sg_wide_divide(product, sg_wide_multiply(d.shapes.sum, d.shapes.sum));
@@ -72,9 +75,11 @@ SG_FN real sg_dbeta_at(real x, sg_beta d, int give_log) {
 
 SG_FN real sg_pbeta_at(real q, sg_beta d, int lower, int log_p) {
   if (d.invalid != SG_R(0.0) || q != q) return SG_NAN;
-  if (q <= SG_R(0.0) || q >= SG_R(1.0)) return sg_step(q > SG_R(0.0), lower, log_p);
+  if (q < SG_R(0.0) || q >= SG_R(1.0)) return sg_step(q > SG_R(0.0), lower, log_p);
   if (d.is_regular) {
-    return sg_tail_value(sg_beta_tail_at(d.shapes, sg_beta_point_of(q)), lower, log_p);
+    if (q == SG_R(0.0)) return sg_step(0, lower, log_p);
+    const sg_tail tail = sg_beta_tail_at(d.shapes, sg_beta_point_of(q));
+    return sg_tail_value(sg_dropped_tail(tail, d.lift), lower, log_p);
   }
   if (d.is_split) return log_p ? -SG_LN2 : SG_R(0.5);
   return sg_step(q >= d.atom, lower, log_p);
@@ -86,8 +91,9 @@ SG_FN real sg_qbeta_at(real p, sg_beta d, int lower, int log_p) {
     return sg_end_quantile(p, lower, log_p, SG_R(0.0), SG_R(1.0));
   }
   if (d.is_regular) {
-    const sg_wide odds = sg_beta_odds(d.shapes, d.guide, sg_target_of(p, lower, log_p));
-    return sg_wide_value(sg_beta_point_of_odds(odds).x);
+    const sg_target target =
+        sg_lifted_target(sg_target_of(p, lower, log_p), d.lift, d.shape1 < d.shape2);
+    return sg_wide_value(sg_beta_point_of_odds(sg_beta_odds(d.shapes, d.guide, target)).x);
   }
   if (!d.is_split) return d.atom;
   const real half_way = log_p ? -SG_LN2 : SG_R(0.5);

@@ -40,7 +40,7 @@ SG_FN sg_binom sg_binom_prepare(real size, real prob) {
   const int is_certain = d.first == d.last;
   const sg_pair sure = sg_pair_of(SG_R(0.0));
   d.log_all = sg_pair_choose(is_certain, sure, sg_pair_times(sg_log_positive(prob), trials));
-  d.log_none = sg_pair_choose(is_certain, sure, sg_pair_times(sg_log_complement(prob), trials));
+  d.log_none = sg_pair_choose(is_certain, sure, sg_pair_times(sg_log_failure(prob), trials));
   d.sd = sqrt(trials * prob * (SG_R(1.0) - prob));
   d.skewness = fma(SG_R(-2.0), prob, SG_R(1.0)) / d.sd;
   d.walk = sg_walk_of(d.log_none, trials * prob, trials, SG_R(-1.0), prob / (SG_R(1.0) - prob));
@@ -66,8 +66,13 @@ SG_FN real sg_dbinom_at(real x, sg_binom d, int give_log) {
 
 // For a count below the number of trials.
 SG_FN sg_tail sg_binom_tail(real count, sg_binom d) {
-  const sg_beta_shape shapes = sg_count_beta_shape_of(count + SG_R(1.0), d.trials - count);
-  return sg_other_side(sg_beta_tail_at(shapes, d.point));
+  const sg_pair rest = sg_fast_two_sum(d.trials, -count);
+  // What a huge second shape loses to rounding is moved over to the odds.
+  const real share = rest.lo == SG_R(0.0) ? SG_R(0.0) : rest.lo / rest.hi;
+  sg_beta_point point = d.point;
+  point.x.lo = fma(point.x.hi * point.plain_y.hi, share, point.x.lo);
+  point.y.lo = fma(-point.y.hi * point.plain_x.hi, share, point.y.lo);
+  return sg_other_side(sg_beta_tail_at(sg_count_beta_shape_of(count + SG_R(1.0), rest.hi), point));
 }
 
 SG_FN real sg_pbinom_at(real q, sg_binom d, int lower, int log_p) {

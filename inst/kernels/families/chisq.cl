@@ -8,7 +8,11 @@ typedef struct {
 SG_FN sg_chisq sg_chisq_prepare(real df) {
   sg_chisq d;
   d.df = df;
-  d.gamma = sg_gamma_prepare(SG_R(0.5) * df, SG_R(2.0));
+  // Halving would round a subnormal df. Left whole, it is a shape that has been lifted once.
+  const real lift = sg_select(df < SG_TINY, SG_R(1.0), SG_R(0.0));
+  d.gamma = sg_gamma_prepare(fma(SG_R(0.5), lift, SG_R(0.5)) * df, SG_R(2.0));
+  d.gamma.lift += lift;
+  d.gamma.log_constant = sg_pair_plus(d.gamma.log_constant, -SG_LN2 * lift);
   return d;
 }
 

@@ -2,7 +2,8 @@
 // exponential function.
 
 typedef struct {
-  real scale;  // NaN if negative
+  real scale;        // NaN if negative
+  sg_factor factor;  // the scale again
   real log_scale;
   sg_scaling scaling;
 } sg_exponential;
@@ -10,8 +11,9 @@ typedef struct {
 SG_FN sg_exponential sg_exp_prepare(real scale) {
   sg_exponential d;
   d.scale = scale < SG_R(0.0) ? SG_NAN : scale;
+  d.factor = sg_factor_of(d.scale);
   d.log_scale = sg_log(scale);
-  d.scaling = sg_scaling_prepare(scale);
+  d.scaling = sg_scaling_from(scale, SG_R(1.0) / SG_MIN);
   return d;
 }
 
@@ -32,7 +34,7 @@ SG_FN real sg_pexp_at(real q, sg_exponential d, int lower, int log_p) {
 SG_FN real sg_qexp_at(real p, sg_exponential d, int lower, int log_p) {
   real quantile = d.scale * (SG_R(0.0) - sg_to_log_tail(p, !lower, log_p));
   // The hazard, exp(p) here, may underflow where the quantile does not.
-  if (lower && log_p && p < -SG_EXP_RANGE) quantile = sg_exp_times(p, SG_R(0.0), d.scale);
+  if (lower && log_p && p < -SG_EXP_RANGE) quantile = sg_exp_by(p, SG_R(0.0), d.factor);
   const real left = sg_nan_if_either(d.scale, d.scale);
   return sg_quantile_edges(quantile, p, lower, log_p, left, d.scale * SG_INF);
 }

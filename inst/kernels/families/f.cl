@@ -4,13 +4,13 @@ typedef struct {
   real df1;
   real df2;
   int is_regular;  // both are positive and finite
-  sg_beta_shape shapes;
+  real lift;
+  sg_beta_shape shapes;  // lifted
   sg_beta_guide guide;
   sg_wide ratio;  // df1 / df2
   sg_wide inverse_ratio;
-  real finite_shape;  // half of the smaller df: the shape of the gamma limit
   sg_wide odds;       // the ratio again, but merely vast or tiny for an infinite df
-  sg_wide weight;     // 1 / (1 + odds)
+  sg_wide weight;     // 2 / (1 + odds)
   sg_pair log_peak;
   real at_zero;  // the density there
   real log_at_zero;
@@ -19,26 +19,29 @@ typedef struct {
 } sg_f;
 
 SG_FN sg_f sg_f_prepare(real df1, real df2) {
-  const real a = sg_half_of_df(df1);
-  const real b = sg_half_of_df(df2);
+  const sg_lifts lifts = sg_lifts_of(df1, df2);
+  const real a = SG_R(0.5) * lifts.a;
+  const real b = SG_R(0.5) * lifts.b;
   sg_f d;
+  d.lift = lifts.of_tail;
   d.df1 = df1;
   d.df2 = df2;
   d.is_regular = sg_is_positive_finite(df1) & sg_is_positive_finite(df2);
   d.shapes = sg_beta_shape_of(a, b);
   d.guide = sg_beta_guide_of(d.shapes);
-  d.ratio = sg_wide_divide(sg_widen(a), sg_widen(b));
-  d.inverse_ratio = sg_wide_divide(sg_widen(b), sg_widen(a));
-  d.finite_shape = sg_min(a, b);
+  d.ratio = sg_wide_divide(sg_widen(df1), sg_widen(df2));
+  d.inverse_ratio = sg_wide_divide(sg_widen(df2), sg_widen(df1));
   d.odds = d.ratio;
-  d.log_peak = sg_log_gamma_peak(d.finite_shape, sg_log_positive(d.finite_shape));
+  d.log_peak = sg_log_gamma_peak(sg_min(a, b), sg_log_positive(sg_min(a, b)));
   if (d.is_regular) {
     d.log_peak = sg_log_beta_peak(a, b);
   } else {
     d.odds = sg_wide_one();
     d.odds.exponent = (real)((df1 == SG_INF ? 8 : -8) * SG_EXPONENT_BIAS);
   }
+  d.log_peak = sg_dropped_log(d.log_peak, lifts.of_density);
   d.weight = sg_wide_inverse(sg_wide_one_plus(d.odds));
+  d.weight.exponent += SG_R(1.0);
   d.at_zero = sg_density_at_end(a, SG_R(1.0), 0);
   d.log_at_zero = sg_density_at_end(a, SG_R(0.0), 1);
   d.invalid = sg_nan_unless((df1 > SG_R(0.0)) & (df2 > SG_R(0.0)));
@@ -48,29 +51,30 @@ SG_FN sg_f sg_f_prepare(real df1, real df2) {
   return d;
 }
 
-// With one infinite df, shape * x or shape / x is a gamma variable.
-SG_FN sg_wide sg_f_gamma_point(real x, real shape, int inverts) {
-  const sg_wide wide_x = sg_widen(x);
-  return sg_wide_times(sg_wide_choose(inverts, sg_wide_inverse(wide_x), wide_x), shape);
+// With one infinite df, x or 1 / x times half of the other is a gamma variable.
+SG_FN sg_wide sg_f_gamma_scale(real df) {
+  sg_wide half_df = sg_widen(df);
+  half_df.exponent -= SG_R(1.0);
+  return half_df;
 }
 
 SG_FN real sg_df_at(real x, sg_f d, int give_log) {
-  // The shapes' shares of their sum are a x / m and b / m, for m = (a x + b) / (a + b). An infinite
-  // shape adds no deviance.
+  // The shapes' shares of their sum are df1 x / m and df2 / m, for m = 2 (a x + b) / (a + b). An
+  // infinite shape adds no deviance.
   const sg_wide wide_x = sg_widen(x);
   const sg_wide mix =
       sg_wide_multiply(sg_wide_one_plus(sg_wide_multiply(d.odds, wide_x)), d.weight);
   const sg_wide inverse = sg_wide_inverse(mix);
-  const sg_wide first = sg_wide_times(sg_wide_multiply(wide_x, inverse), d.shapes.a);
+  const sg_wide first = sg_wide_times(sg_wide_multiply(wide_x, inverse), d.df1);
   const sg_pair none = sg_pair_of(SG_R(0.0));
   const sg_pair deviance = sg_pair_add(
       sg_pair_blend(d.df1 < SG_INF, sg_deviance_of(d.shapes.a, first).value, none),
       sg_pair_blend(d.df2 < SG_INF,
-                    sg_deviance_of(d.shapes.b, sg_wide_times(inverse, d.shapes.b)).value, none));
+                    sg_deviance_of(d.shapes.b, sg_wide_times(inverse, d.df2)).value, none));
   const sg_pair exponent = sg_pair_subtract(d.log_peak, deviance);
   const real density =
       sg_density_from_log(sg_pair_subtract(exponent, sg_log_positive(x)), give_log);
-  const int is_spread = d.finite_shape < SG_INF;
+  const int is_spread = sg_min(d.df1, d.df2) < SG_INF;
   real edge = sg_choose(x == SG_R(0.0), give_log ? d.log_at_zero : d.at_zero,
                         sg_zero_unless_nan(x, give_log));
   edge = sg_choose(x == SG_R(1.0), SG_INF, edge);
@@ -78,10 +82,14 @@ SG_FN real sg_df_at(real x, sg_f d, int give_log) {
   return sg_choose(is_spread & sg_is_positive_finite(x), density, edge) + d.invalid;
 }
 
-SG_COLD_FN real sg_pf_limit(real q, real shape, int inverts, int lower, int log_p) {
-  const sg_tail tail =
-      sg_gamma_tail_at(sg_gamma_shape_of(shape), sg_mean_of(sg_f_gamma_point(q, shape, inverts)));
-  return sg_tail_value(tail, (lower != 0) != inverts, log_p);
+SG_COLD_FN real sg_pf_limit(real q, real df, int inverts, int lower, int log_p) {
+  const real lift = sg_lift_of(df);
+  const sg_gamma_shape shape = sg_gamma_shape_of(SG_R(0.5) * sg_lifted(df, lift));
+  const sg_wide x = sg_widen(q);
+  const sg_wide z =
+      sg_wide_multiply(sg_wide_choose(inverts, sg_wide_inverse(x), x), sg_f_gamma_scale(df));
+  const sg_tail tail = sg_gamma_tail(shape, sg_deviance_of(shape.a, z));
+  return sg_tail_value(sg_dropped_tail(tail, lift), (lower != 0) != inverts, log_p);
 }
 
 SG_FN real sg_pf_at(real q, sg_f d, int lower, int log_p) {
@@ -89,17 +97,18 @@ SG_FN real sg_pf_at(real q, sg_f d, int lower, int log_p) {
   if (!sg_is_positive_finite(q)) return sg_step(q > SG_R(0.0), lower, log_p);
   if (d.is_regular) {
     const sg_beta_point point = sg_beta_point_of_odds(sg_wide_times(d.ratio, q));
-    return sg_tail_value(sg_beta_tail_at(d.shapes, point), lower, log_p);
+    return sg_tail_value(sg_dropped_tail(sg_beta_tail_at(d.shapes, point), d.lift), lower, log_p);
   }
-  if (d.finite_shape < SG_INF) return sg_pf_limit(q, d.finite_shape, d.df1 == SG_INF, lower, log_p);
+  const real least = sg_min(d.df1, d.df2);
+  if (least < SG_INF) return sg_pf_limit(q, least, d.df1 == SG_INF, lower, log_p);
   if (q == SG_R(1.0)) return log_p ? -SG_LN2 : SG_R(0.5);
   return sg_step(q > SG_R(1.0), lower, log_p);
 }
 
-SG_COLD_FN real sg_qf_limit(sg_target target, real shape, int inverts) {
-  const sg_wide z =
-      sg_gamma_quantile(sg_gamma_shape_of(shape), inverts ? sg_target_swap(target) : target);
-  const sg_wide ratio = sg_wide_divide(z, sg_widen(shape));
+SG_COLD_FN real sg_qf_limit(sg_target target, real df, int inverts) {
+  const sg_gamma_shape shape = sg_gamma_shape_of(SG_R(0.5) * sg_lifted(df, sg_lift_of(df)));
+  const sg_wide z = sg_gamma_quantile(shape, inverts ? sg_target_swap(target) : target);
+  const sg_wide ratio = sg_wide_divide(z, sg_f_gamma_scale(df));
   return sg_wide_value(sg_wide_choose(inverts, sg_wide_inverse(ratio), ratio));
 }
 
@@ -107,12 +116,13 @@ SG_FN real sg_qf_at(real p, sg_f d, int lower, int log_p) {
   if (d.invalid != SG_R(0.0)) return SG_NAN;
   if (!sg_is_inner_probability(p, log_p))
     return sg_end_quantile(p, lower, log_p, SG_R(0.0), SG_INF);
-  const sg_target target = sg_target_of(p, lower, log_p);
+  const sg_target target = sg_lifted_target(sg_target_of(p, lower, log_p), d.lift, d.df1 < d.df2);
   if (d.is_regular) {
     return sg_wide_value(
         sg_wide_multiply(sg_beta_odds(d.shapes, d.guide, target), d.inverse_ratio));
   }
-  return d.finite_shape < SG_INF ? sg_qf_limit(target, d.finite_shape, d.df1 == SG_INF) : SG_R(1.0);
+  const real least = sg_min(d.df1, d.df2);
+  return least < SG_INF ? sg_qf_limit(target, least, d.df1 == SG_INF) : SG_R(1.0);
 }
 
 SG_FN real sg_df(real x, real df1, real df2, int give_log) {

@@ -5,11 +5,12 @@ typedef struct {
   real scale;
   int is_regular;  // both are positive and finite
   real invalid;    // NaN if they are, else 0
-  sg_gamma_shape standard;
+  real lift;
+  sg_gamma_shape standard;  // lifted
   sg_wide wide_scale;
-  sg_wide wide_rate;
+  sg_wide wide_rate;  // a quarter of it, for the deviance's units of 4
   int is_modest;  // the textbook formula, in two parts, is exact enough for the density
-  real prescale;  // x / scale is x * prescale * rate, even if 1 / scale is out of range
+  real prescale;  // x / (4 scale) is x * prescale * rate, even if 1 / scale is out of range
   sg_pair rate;
   sg_pair power;
   sg_pair log_constant;
@@ -23,12 +24,15 @@ SG_FN sg_gamma sg_gamma_prepare(real shape, real scale) {
   d.scale = scale;
   d.is_regular = sg_is_positive_finite(shape) & sg_is_positive_finite(scale);
   d.invalid = sg_nan_unless((shape >= SG_R(0.0)) & (scale > SG_R(0.0)));
-  d.standard = sg_gamma_shape_of(shape);
+  d.lift = sg_lift_of(shape);
+  d.standard = sg_gamma_shape_of(sg_lifted(shape, d.lift));
   d.wide_scale = sg_widen(scale);
   d.wide_rate = sg_wide_inverse(d.wide_scale);
+  d.wide_rate.exponent -= SG_R(2.0);
   d.is_modest = shape <= SG_MODEST_SHAPE;
   const real spare = sg_min(sg_max(d.wide_scale.exponent, SG_R(-64.0)), SG_R(64.0));
-  d.prescale = sg_power_of_two(SG_ROUNDER - (fabs(spare) < SG_R(64.0) ? SG_R(0.0) : spare));
+  d.prescale =
+      sg_power_of_two((SG_ROUNDER - SG_R(2.0)) - (fabs(spare) < SG_R(64.0) ? SG_R(0.0) : spare));
   d.rate = sg_narrow(sg_wide_divide(d.wide_rate, sg_widen(d.prescale)));
   d.power = sg_two_sum(shape, SG_R(-1.0));
   const sg_pair log_scale = sg_log_pair(scale);
@@ -47,7 +51,7 @@ SG_FN sg_gamma sg_gamma_prepare(real shape, real scale) {
   return d;
 }
 
-// For a positive finite x.
+// A quarter of x / scale, for a positive finite x.
 SG_FN sg_mean sg_gamma_point(real x, sg_gamma d) {
   sg_mean z;
   z.wide = sg_wide_times(d.wide_rate, x);
@@ -60,10 +64,11 @@ SG_FN real sg_dgamma_at(real x, sg_gamma d, int give_log) {
   sg_pair modest = z.plain;
   sg_pair large = z.plain;
   if (SG_HOST || d.is_modest) {
-    modest = sg_pair_subtract(sg_pair_multiply(sg_log_positive(x), d.power), z.plain);
+    const sg_pair power = sg_pair_scale(d.power, SG_R(0.25));
+    modest = sg_pair_subtract(z.plain, sg_pair_multiply(sg_log_positive(x), power));
   }
-  if (SG_HOST || !d.is_modest) large = sg_pair_negate(sg_deviance_from(d.power.hi, z).value);
-  const sg_pair exponent = sg_pair_blend(d.is_modest, modest, large);
+  if (SG_HOST || !d.is_modest) large = sg_deviance_from(SG_R(0.25) * d.power.hi, z).value;
+  const sg_pair exponent = sg_pair_scale(sg_pair_blend(d.is_modest, modest, large), SG_R(-4.0));
   const real density = sg_density_from_log(sg_pair_add(exponent, d.log_constant), give_log);
   if (SG_GPU && d.is_regular && sg_is_positive_finite(x)) return density;
   const real at_zero = give_log ? d.log_at_zero : d.at_zero;
@@ -73,12 +78,15 @@ SG_FN real sg_dgamma_at(real x, sg_gamma d, int give_log) {
 
 SG_FN real sg_pgamma_at(real q, sg_gamma d, int lower, int log_p) {
   if (d.is_regular & sg_is_positive_finite(q)) {
-    return sg_tail_value(sg_gamma_tail_at(d.standard, sg_gamma_point(q, d)), lower, log_p);
+    const sg_deviance part = sg_deviance_from(SG_R(0.25) * d.standard.a, sg_gamma_point(q, d));
+    const sg_tail tail = sg_gamma_tail(d.standard, sg_deviance_times(part, SG_R(4.0)));
+    return sg_tail_value(sg_dropped_tail(tail, d.lift), lower, log_p);
   }
   const real z = q / d.scale;
   if (d.invalid != SG_R(0.0) || z != z) return SG_NAN;
   if (d.shape == SG_INF && z > SG_R(0.0) && z < SG_R(1.0)) return SG_NAN;  // as in stats
-  return sg_step(z == SG_INF || (z > SG_R(0.0) && d.shape == SG_R(0.0)), lower, log_p);
+  const int is_past_zero = q > SG_R(0.0) && d.scale < SG_INF;
+  return sg_step(q == SG_INF || (is_past_zero && d.shape == SG_R(0.0)), lower, log_p);
 }
 
 SG_FN real sg_qgamma_at(real p, sg_gamma d, int lower, int log_p) {
@@ -86,7 +94,8 @@ SG_FN real sg_qgamma_at(real p, sg_gamma d, int lower, int log_p) {
   if (!sg_is_inner_probability(p, log_p))
     return sg_end_quantile(p, lower, log_p, SG_R(0.0), SG_INF);
   if (d.is_regular) {
-    const sg_wide z = sg_gamma_quantile(d.standard, sg_target_of(p, lower, log_p));
+    const sg_target target = sg_lifted_target(sg_target_of(p, lower, log_p), d.lift, 1);
+    const sg_wide z = sg_gamma_quantile(d.standard, target);
     return sg_wide_value(sg_wide_multiply(z, d.wide_scale));
   }
   if (d.shape < SG_R(0.0) || d.scale <= SG_R(0.0)) return SG_NAN;

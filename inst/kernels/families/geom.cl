@@ -15,7 +15,7 @@ SG_FN sg_geom sg_geom_prepare(real prob) {
   d.is_valid = (prob > SG_R(0.0)) & (prob <= SG_R(1.0));
   d.last = prob == SG_R(1.0) ? SG_R(0.0) : SG_INF;
   d.log_success = sg_log_positive(prob);
-  d.log_failure = sg_pair_choose(prob == SG_R(1.0), sg_pair_of(-SG_INF), sg_log_complement(prob));
+  d.log_failure = sg_pair_choose(prob == SG_R(1.0), sg_pair_of(-SG_INF), sg_log_failure(prob));
   d.inverse_rate = sg_wide_inverse(sg_widen_pair(sg_pair_negate(d.log_failure)));
   return d;
 }

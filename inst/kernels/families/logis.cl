@@ -27,8 +27,15 @@ SG_FN sg_pair sg_logis_exponent(sg_pair z) {
 
 SG_FN real sg_dlogis_at(real x, sg_logis d, int give_log) {
   const sg_pair exponent = sg_logis_exponent(sg_standardise(x, d.location, d.scaling));
-  const real odds = sg_exp_sum(exponent.hi, exponent.lo);
-  if (give_log) return fma(SG_R(-2.0), sg_log1p(odds), sg_pair_value(exponent)) - d.log_scale;
+  if (give_log) {
+    const real log_sum = sg_log1p(sg_exp_sum(exponent.hi, exponent.lo));
+    return fma(SG_R(-2.0), log_sum, sg_pair_value(exponent)) - d.log_scale;
+  }
+  // Beside 1 tiny odds are lost, so they need none of an exponential's care for underflow.
+  const real rounded = fma(exponent.hi, SG_LOG2E, SG_ROUNDER);
+  const real fraction = sg_exp_fraction(exponent.hi, exponent.lo, rounded - SG_ROUNDER);
+  const real odds =
+      sg_select(exponent.hi > -SG_EXP_RANGE, fraction * sg_power_of_two(rounded), SG_R(0.0));
   return sg_unscaled_exp(exponent, SG_R(1.0) / fma(odds, SG_R(2.0) + odds, SG_R(1.0)), d.scaling);
 }
 
@@ -63,7 +70,7 @@ SG_FN real sg_logit_of_log(real log_p) {
 
 SG_FN real sg_qlogis_at(real p, sg_logis d, int lower, int log_p) {
   const real z = log_p ? sg_logit_of_log(p) : sg_logit(p);
-  const real quantile = fma(d.scale, lower ? z : -z, d.location);
+  const real quantile = sg_locate(lower ? z : -z, d.location, d.scale);
   return sg_quantile_edges(quantile, p, lower, log_p, d.missing - SG_INF, d.missing + SG_INF);
 }
 

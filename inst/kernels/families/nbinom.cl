@@ -4,6 +4,8 @@
 // What the two forms share, for a positive finite size and a probability strictly inside (0, 1).
 typedef struct {
   real size;
+  real lift;
+  real lifted_size;
   sg_beta_point point;  // the probabilities of success and of failure
   real failure;
   real last;         // the greatest count that can occur
@@ -19,6 +21,8 @@ SG_FN sg_failures sg_failures_of(real size, sg_beta_point point, sg_pair log_suc
   const real success = sg_wide_value(point.x);
   sg_failures f;
   f.size = size;
+  f.lift = sg_lift_of(size);
+  f.lifted_size = sg_lifted(size, f.lift);
   f.point = point;
   f.last = SG_INF;
   f.failure = sg_wide_value(point.y);
@@ -59,7 +63,8 @@ SG_FN sg_failures sg_failures_limited(sg_failures f, int is_certain, int is_endl
 }
 
 SG_FN sg_tail sg_failures_tail(real count, sg_failures f) {
-  return sg_beta_tail_at(sg_beta_shape_of(f.size, count + SG_R(1.0)), f.point);
+  const sg_beta_shape shapes = sg_beta_shape_of(f.lifted_size, count + SG_R(1.0));
+  return sg_dropped_tail(sg_beta_tail_at(shapes, f.point), f.lift);
 }
 
 SG_FN real sg_failures_quantile(real p, sg_failures f, int lower, int log_p) {

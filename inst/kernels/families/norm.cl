@@ -29,7 +29,8 @@ SG_FN sg_pair sg_norm_exponent(sg_pair z) {
 SG_FN real sg_dnorm_at(real x, sg_norm d, int give_log) {
   real density;
   if (give_log) {
-    const sg_pair z = sg_unscale(sg_make_pair(x - d.mean, SG_R(0.0)), d.scaling);
+    const real offset = sg_shrunk_offset(x, d.mean, d.scaling).hi;
+    const sg_pair z = sg_unscale_shrunk(sg_make_pair(offset, SG_R(0.0)), d.scaling);
     density = sg_pair_value(sg_norm_exponent(z)) + d.log_peak;
   } else {
     const sg_pair z = sg_standardise(x, d.mean, d.scaling);
@@ -63,9 +64,9 @@ SG_FN real sg_standard_pnorm(sg_pair z, int lower, int log_p) {
   return logarithm + (wants_smaller ? outside : SG_R(0.0));
 }
 
-// pnorm at a distance from the mean that is given in two parts.
-SG_FN real sg_pnorm_offset(sg_pair offset, sg_norm d, int lower, int log_p) {
-  sg_pair z = sg_unscale(offset, d.scaling);
+// pnorm at a positive multiple of the offset from the mean, given also in standard units.
+SG_FN real sg_pnorm_offset(sg_pair offset, sg_pair standard, sg_norm d, int lower, int log_p) {
+  sg_pair z = standard;
   // As in stats, 0 / 0 and Inf / Inf count as infinite.
   const real step = offset.hi < SG_R(0.0) ? -SG_INF : fabs(offset.hi) + SG_INF;
   const int is_flat = (d.sd == SG_INF) & sg_is_finite(offset.hi);
@@ -74,7 +75,8 @@ SG_FN real sg_pnorm_offset(sg_pair offset, sg_norm d, int lower, int log_p) {
 }
 
 SG_FN real sg_pnorm_at(real q, sg_norm d, int lower, int log_p) {
-  return sg_pnorm_offset(sg_two_sum(q, -d.mean), d, lower, log_p);
+  const sg_pair offset = sg_shrunk_offset(q, d.mean, d.scaling);
+  return sg_pnorm_offset(offset, sg_unscale_shrunk(offset, d.scaling), d, lower, log_p);
 }
 
 // |z| where the tail's logarithm is below -SG_QNORM_FAR. With u = -2 log(tail) - log(2 pi), the
@@ -126,7 +128,7 @@ SG_FN real sg_standard_qnorm(real p, int lower, int log_p) {
 }
 
 SG_FN real sg_qnorm_at(real p, sg_norm d, int lower, int log_p) {
-  const real quantile = fma(d.sd, sg_standard_qnorm(p, lower, log_p), d.mean);
+  const real quantile = sg_locate(sg_standard_qnorm(p, lower, log_p), d.mean, d.sd);
   return sg_quantile_edges(quantile, p, lower, log_p, d.missing - SG_INF, d.missing + SG_INF);
 }
 

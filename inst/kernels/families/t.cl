@@ -12,7 +12,8 @@ typedef struct {
 } sg_t;
 
 SG_FN sg_t sg_t_prepare(real df) {
-  const real half_df = sg_half_of_df(df);
+  // Below this, both tails are 1/2 at every finite point.
+  const real half_df = SG_R(0.5) * sg_max(df, SG_TINY);
   sg_t d;
   d.df = df;
   d.wide_df = sg_widen(df);
@@ -21,10 +22,11 @@ SG_FN sg_t sg_t_prepare(real df) {
   d.shapes.is_modest = 1;  // as it is already; this lets the compiler drop the other case
   d.guide = sg_beta_guide_of(d.shapes);
   d.power = sg_two_sum(-half_df, SG_R(-0.5));
-  const sg_pair log_peak =
-      sg_pair_subtract(d.shapes.log_constant, sg_pair_half(sg_log_positive(df)));
+  const sg_pair log_root = sg_pair_half(sg_log_positive(df));
+  const sg_pair log_peak = sg_pair_choose(df < SG_TINY, sg_pair_plus(log_root, -SG_LN2),
+                                          sg_pair_subtract(d.shapes.log_constant, log_root));
   d.log_peak = sg_pair_choose(df == SG_INF, sg_pair_negate(sg_log_sqrt_2pi()), log_peak);
-  d.normal_reach = df == SG_INF ? SG_INF : SG_R(0.0);
+  d.normal_reach = df > SG_BOOST ? SG_EPSILON * sqrt(df) : SG_R(0.0);
   return d;
 }
 

@@ -4,8 +4,10 @@
 typedef struct {
   real shape;  // both NaN unless both are positive
   real scale;
-  real inverse_shape;
-  real log_shape;
+  sg_factor shape_factor;  // the same two again
+  sg_factor scale_factor;
+  real inverse_shape;  // finite, so that a hazard of 1 gives the scale
+  sg_pair log_shape;   // from sg_log_apart()
   sg_pair log_scale;
   int is_point;  // a scale of 0, which only rweibull takes
 } sg_weibull;
@@ -15,8 +17,10 @@ SG_FN sg_weibull sg_weibull_prepare(real shape, real scale) {
   sg_weibull d;
   d.shape = is_valid ? shape : SG_NAN;
   d.scale = is_valid ? scale : SG_NAN;
-  d.inverse_shape = SG_R(1.0) / d.shape;
-  d.log_shape = sg_log(shape);
+  d.shape_factor = sg_factor_of(d.shape);
+  d.scale_factor = sg_factor_of(d.scale);
+  d.inverse_shape = sg_min(SG_R(1.0) / d.shape, SG_MAX);
+  d.log_shape = sg_log_apart(shape);
   d.log_scale = sg_log_pair(scale);
   d.is_point = scale == SG_R(0.0);
   return d;
@@ -35,8 +39,8 @@ SG_FN real sg_dweibull_at(real x, sg_weibull d, int give_log) {
   const sg_pair log_hazard = sg_weibull_log_hazard(log_x, d);
   const real hazard = sg_exp_sum(log_hazard.hi, log_hazard.lo);
   const sg_pair exponent = sg_pair_plus(sg_pair_add(log_hazard, sg_pair_negate(log_x)), -hazard);
-  real density = give_log ? sg_pair_value(exponent) + d.log_shape
-                          : sg_exp_times(exponent.hi, exponent.lo, d.shape);
+  real density = give_log ? sg_plus_logarithm(exponent, d.log_shape)
+                          : sg_exp_by(exponent.hi, exponent.lo, d.shape_factor);
   const real zero = sg_zero(give_log);
   density = sg_select(hazard == SG_INF, zero, density);
   // At 0 the density is the limit of shape / scale * (x / scale)^(shape - 1).
@@ -62,7 +66,7 @@ SG_FN real sg_weibull_from_hazard(sg_pair log_hazard, sg_weibull d) {
   const real hi = log_hazard.hi * d.inverse_shape;
   const real lo =
       (fma(-hi, sg_min(d.shape, SG_MAX), log_hazard.hi) + log_hazard.lo) * d.inverse_shape;
-  return sg_exp_times(hi, lo, d.scale);
+  return sg_exp_by(hi, lo, d.scale_factor);
 }
 
 SG_FN real sg_qweibull_at(real p, sg_weibull d, int lower, int log_p) {

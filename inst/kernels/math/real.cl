@@ -24,6 +24,17 @@
 #define SG_MAX SG_R(3.4028234663852886e38)
 #endif
 
+// Below this, the low part of a number in two parts is subnormal.
+#define SG_TINY (SG_MIN / SG_EPSILON)
+
+// Up to this, a number cannot make a sum overflow, nor a product with a subnormal number matter.
+#define SG_HUGE (SG_MAX * (SG_R(0.125) * SG_EPSILON * SG_EPSILON))
+
+// A power of two that takes every positive number up to SG_TINY at least.
+#define SG_BOOST (SG_R(1.0) / (SG_EPSILON * SG_EPSILON))
+
+#define SG_BOOST_TWOS ((real)(2 * SG_FRACTION_BITS))
+
 // exp(x) is a normal number for |x| up to this.
 #if SG_DOUBLE
 #define SG_EXP_RANGE SG_R(708.0)

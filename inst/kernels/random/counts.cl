@@ -142,14 +142,18 @@ SG_FN real sg_rbinom(sg_rng* rng, real size, real prob) {
 }
 
 SG_FN real sg_rgeom(sg_rng* rng, real prob) {
-  const real count = floor(sg_draw_exponential(sg_next_draw(rng)) * (SG_R(-1.0) / sg_log1p(-prob)));
+  const real unit = sg_select(prob < SG_TINY, SG_BOOST, SG_R(1.0));
+  const real scale = SG_R(-1.0) / (unit * sg_log1p(-prob));
+  const real count = floor(sg_draw_exponential(sg_next_draw(rng)) * scale * unit);
   return ((prob > SG_R(0.0)) & (prob <= SG_R(1.0))) ? count : SG_NAN;
 }
 
 // A Poisson count whose mean has a gamma distribution. stats takes an infinite size as a huge one.
 SG_FN real sg_rnbinom(sg_rng* rng, real size, real prob) {
   if (!(size > SG_R(0.0) && prob > SG_R(0.0) && prob <= SG_R(1.0))) return SG_NAN;
-  return sg_rpois(rng, sg_rgamma(rng, sg_min(size, SG_R(0.5) * SG_MAX), (SG_R(1.0) - prob) / prob));
+  const real shape = size == SG_INF ? SG_R(0.5) * SG_MAX : size;
+  const real unit = prob < SG_TINY ? SG_BOOST : SG_R(1.0);
+  return sg_rpois(rng, unit * sg_rgamma(rng, shape, (SG_R(1.0) - prob) / (unit * prob)));
 }
 
 SG_FN real sg_rnbinom_mu(sg_rng* rng, real size, real mu) {

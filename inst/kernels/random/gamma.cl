@@ -105,8 +105,9 @@ SG_FN real sg_rt(sg_rng* rng, real df) {
 
 SG_FN real sg_rf(sg_rng* rng, real df1, real df2) {
   if (!(df1 > SG_R(0.0) && df2 > SG_R(0.0))) return SG_NAN;
-  const sg_gamma_draw top = sg_draw_mean_square(rng, df1);
-  const sg_gamma_draw bottom = sg_draw_mean_square(rng, df2);
+  const sg_lifts lifts = sg_lifts_of(df1, df2);
+  const sg_gamma_draw top = sg_draw_mean_square(rng, lifts.a);
+  const sg_gamma_draw bottom = sg_draw_mean_square(rng, lifts.b);
   return sg_boosted(top.value / bottom.value, top.log_boost - bottom.log_boost);
 }
 

@@ -11,7 +11,7 @@ SG_FN real sg_runif_at(sg_rng* rng, sg_unif d) {
 SG_FN real sg_finite_or_nan(real x) { return sg_is_finite(x) ? x : SG_NAN; }
 
 SG_FN real sg_rnorm_at(sg_rng* rng, sg_norm d) {
-  return fma(sg_finite_or_nan(d.sd), sg_next_shared_normal(rng), d.mean);
+  return sg_locate(sg_next_shared_normal(rng), d.mean, sg_finite_or_nan(d.sd));
 }
 
 SG_FN real sg_rlnorm_at(sg_rng* rng, sg_lnorm d) { return sg_exp(sg_rnorm_at(rng, d.normal)); }
@@ -23,19 +23,19 @@ SG_FN real sg_rexp_at(sg_rng* rng, sg_exponential d) {
 SG_FN real sg_rlogis_at(sg_rng* rng, sg_logis d) {
   const sg_draw draw = sg_next_draw(rng);
   const real z = sg_logit(draw.tail);
-  return fma(sg_finite_or_nan(d.signed_scale), draw.is_upper ? -z : z, d.location);
+  return sg_locate(draw.is_upper ? -z : z, d.location, sg_finite_or_nan(d.signed_scale));
 }
 
 SG_FN real sg_rcauchy_at(sg_rng* rng, sg_cauchy d) {
   const sg_draw draw = sg_next_draw(rng);
   const real distance =
-      sg_cauchy_distance(draw.tail, SG_R(0.5) - draw.tail, sg_finite_or_nan(d.scale));
-  return draw.is_upper ? d.location + distance : d.location - distance;
+      sg_cauchy_distance(draw.tail, SG_R(0.5) - draw.tail, sg_finite_or_nan(d.scale) * d.unit);
+  return sg_cauchy_locate(draw.is_upper ? distance : -distance, d);
 }
 
 SG_FN real sg_rweibull_at(sg_rng* rng, sg_weibull d) {
   const real log_hazard = sg_log_normal(sg_draw_exponential(sg_next_draw(rng)));
-  const real x = sg_exp_times(log_hazard * d.inverse_shape, SG_R(0.0), d.scale);
+  const real x = sg_exp_by(log_hazard * d.inverse_shape, SG_R(0.0), d.scale_factor);
   const int is_valid = sg_is_finite(d.shape) & sg_is_finite(d.scale);
   return sg_select(d.is_point, SG_R(0.0), sg_select(is_valid, x, SG_NAN));
 }

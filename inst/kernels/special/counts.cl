@@ -18,7 +18,7 @@ SG_FN real sg_last_count(real q) { return floor(q + SG_R(1e-7)); }
 SG_FN real sg_tie_width(real p, int log_p) {
   if (!SG_DOUBLE) return SG_R(2.0) * SG_EPSILON * fabs(p);
   const real smaller = log_p ? -p : sg_min(p, SG_R(1.0) - p);
-  return SG_EPSILON * fma(SG_R(60.0), smaller, SG_R(4.0) * fabs(p));
+  return fma(SG_R(60.0) * SG_EPSILON, smaller, SG_R(4.0) * SG_EPSILON * fabs(p));
 }
 
 // The search for the least count whose distribution function reaches p.
@@ -85,7 +85,9 @@ SG_FN sg_search sg_search_next(sg_search s, sg_tail tail, real here, real next) 
   int reaches = (excess > SG_R(0.0)) == tail.upper;
   real miss = SG_INF;
   const int is_close = fabs(excess) <= s.margin;
-  if (is_close) {
+  // A subnormal probability is rounded so coarsely that many counts would share it.
+  const real finest = fabs(s.p) < SG_MIN ? SG_R(16.0) * SG_EPSILON : s.margin;
+  if (fabs(excess) <= finest) {
     // Rounded as the distribution function rounds it, so that q(p(k)) is k.
     const real value = sg_tail_value(tail, s.lower, s.log_p);
     reaches = s.lower ? value >= s.p : value <= s.p;

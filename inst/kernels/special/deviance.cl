@@ -48,6 +48,12 @@ SG_FN sg_pair sg_log_complement(real x) {
   return sg_log_wide(sg_make_wide(sg_fast_two_sum(SG_R(1.0), -x), SG_R(0.0)));
 }
 
+// The same for a probability that will meet a count. The series halves its argument, which costs a
+// subnormal one its last bit.
+SG_FN sg_pair sg_log_failure(real prob) {
+  return sg_pair_blend(prob < SG_TINY, sg_pair_of(-prob), sg_log_complement(prob));
+}
+
 // log(1 + x) for x > -1.
 SG_FN sg_pair sg_log_one_plus(sg_pair x) {
   return sg_log_wide(sg_make_wide(sg_pair_plus(x, SG_R(1.0)), SG_R(0.0)));
@@ -113,7 +119,20 @@ SG_FN sg_deviance sg_deviance_from(real a, sg_mean mean) {
   return result;
 }
 
-SG_FN sg_deviance sg_deviance_of(real a, sg_wide z) { return sg_deviance_from(a, sg_mean_of(z)); }
+// A deviance is proportional to a and z together, and is finite for z up to three times the largest
+// number. So it may be worked out in units of 4, from which this brings it back.
+SG_FN sg_deviance sg_deviance_times(sg_deviance deviance, real unit) {
+  sg_deviance result = deviance;
+  result.value = sg_pair_scale(deviance.value, unit);
+  result.z = sg_pair_scale(deviance.z, unit);
+  result.gap = sg_min(deviance.gap * unit, SG_MAX);
+  return result;
+}
+
+SG_FN sg_deviance sg_deviance_of(real a, sg_wide z) {
+  const sg_mean quarter = sg_mean_of(sg_make_wide(sg_wide_fraction(z), z.exponent - SG_R(2.0)));
+  return sg_deviance_times(sg_deviance_from(SG_R(0.25) * a, quarter), SG_R(4.0));
+}
 
 // The deviance again, to a thousandth of a unit in the last place where the above gives a tenth.
 // That matters only if no argument is continuous, so that none can be blamed for the error.

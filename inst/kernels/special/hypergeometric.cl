@@ -9,14 +9,34 @@ typedef struct {
   sg_pair rising2;
 } sg_table;
 
+// a - b exactly. sg_two_sum() may overflow on the way if b is the largest number.
+SG_FN sg_pair sg_count_difference(real a, real b) {
+  return sg_fast_two_sum(a < b ? -b : a, a < b ? a : -b);
+}
+
 SG_FN sg_table sg_table_of(real x, real m, real n, real k) {
-  const sg_pair undrawn = sg_pair_plus(sg_two_sum(n, -k), x);
+  const sg_pair undrawn = sg_pair_plus(sg_count_difference(n, k), x);
   sg_table t;
   t.falling1 = sg_pair_of(x);
   t.falling2 = sg_fast_two_sum(undrawn.hi, undrawn.lo);
   t.rising1 = sg_fast_two_sum(m, -x);
   t.rising2 = sg_fast_two_sum(k, -x);
   return t;
+}
+
+SG_FN sg_pair sg_cell_plus(sg_pair cell, real step) {
+  const sg_pair sum = sg_fast_two_sum(cell.hi, step);
+  return sg_fast_two_sum(sum.hi, sum.lo + cell.lo);
+}
+
+// The table of x + 1, which need not be a real number.
+SG_FN sg_table sg_table_next(sg_table t) {
+  sg_table next;
+  next.falling1 = sg_cell_plus(t.falling1, SG_R(1.0));
+  next.falling2 = sg_cell_plus(t.falling2, SG_R(1.0));
+  next.rising1 = sg_cell_plus(t.rising1, SG_R(-1.0));
+  next.rising2 = sg_cell_plus(t.rising2, SG_R(-1.0));
+  return next;
 }
 
 // The same table, seen so that a step down is a step up in x.
@@ -37,13 +57,15 @@ SG_FN real sg_table_ratio(sg_table t) {
          (sg_min(t.falling1.hi, t.falling2.hi) / (sg_min(t.rising1.hi, t.rising2.hi) + SG_R(1.0)));
 }
 
+// (cell + 1/2) / 8, which keeps its low part however large the cell.
+SG_FN sg_wide sg_cell_weight(sg_pair cell) {
+  return sg_widen_pair(sg_pair_plus(sg_pair_scale(cell, SG_R(0.125)), SG_R(0.0625)));
+}
+
 // The log odds ratio with 1/2 added to each cell, negated: the log probability's fall per step.
 SG_FN real sg_table_decay(sg_table t) {
-  const real offset = SG_R(0.5);
-  const sg_wide top = sg_wide_multiply(sg_widen_pair(sg_pair_plus(t.falling1, offset)),
-                                       sg_widen_pair(sg_pair_plus(t.falling2, offset)));
-  const sg_wide bottom = sg_wide_multiply(sg_widen_pair(sg_pair_plus(t.rising1, offset)),
-                                          sg_widen_pair(sg_pair_plus(t.rising2, offset)));
+  const sg_wide top = sg_wide_multiply(sg_cell_weight(t.falling1), sg_cell_weight(t.falling2));
+  const sg_wide bottom = sg_wide_multiply(sg_cell_weight(t.rising1), sg_cell_weight(t.rising2));
   return sg_log_wide(sg_wide_divide(bottom, top)).hi;
 }
 
@@ -52,8 +74,8 @@ SG_FN real sg_table_sum(sg_table t) {
   // The ratio of two terms is top1 top2 / (bottom1 bottom2). Powers of two keep these in range.
   real bottom1 = sg_min(t.rising1.hi, t.rising2.hi) + SG_R(1.0);
   real bottom2 = sg_max(t.rising1.hi, t.rising2.hi) + SG_R(1.0);
-  const real unit1 = sg_unit_scale(SG_R(0.5) * bottom1);
-  const real unit2 = sg_unit_scale(SG_R(0.5) * bottom2);
+  const real unit1 = sg_unit_scale(fma(SG_R(0.125), bottom1, SG_R(1.0)));
+  const real unit2 = sg_unit_scale(fma(SG_R(0.125), bottom2, SG_R(1.0)));
   real top1 = sg_min(t.falling1.hi, t.falling2.hi) * unit1;
   real top2 = sg_max(t.falling1.hi, t.falling2.hi) * unit2;
   bottom1 *= unit1;

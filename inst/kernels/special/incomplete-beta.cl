@@ -46,11 +46,6 @@ SG_FN sg_beta_shape sg_beta_shape_of(real a, real b) {
   return shape;
 }
 
-// A shape from degrees of freedom. Half of the least positive number would round to 0.
-SG_FN real sg_half_of_df(real df) {
-  return sg_max(SG_R(0.5) * df, sg_min(df, SG_MIN * SG_EPSILON));
-}
-
 // x and y = 1 - x, each to full relative accuracy.
 typedef struct {
   sg_wide x;
@@ -117,17 +112,32 @@ typedef struct {
   sg_pair deviance;  // unless the shapes are modest
   sg_pair x_power;   // a log(x) and b log(y), if they are
   sg_pair y_power;
+  sg_pair bx;  // these two keep their digits where x or y has underflowed
+  sg_pair ay;
 } sg_beta_kernel;
 
 SG_FN sg_beta_kernel sg_beta_kernel_at(sg_beta_shape shape, sg_beta_point point) {
   sg_beta_kernel at;
   at.deviance = at.x_power = at.y_power = sg_pair_of(SG_INF);
+  at.bx = sg_pair_times(point.plain_x, shape.b);
+  at.ay = sg_pair_times(point.plain_y, shape.a);
+  const int x_is_tiny = point.plain_x.hi < SG_TINY;
+  const int is_at_end = sg_min(point.plain_x.hi, point.plain_y.hi) < SG_TINY;
+  if (is_at_end) {
+    const sg_wide tiny = sg_wide_choose(x_is_tiny, point.x, point.y);
+    const sg_pair product = sg_narrow(sg_wide_times(tiny, x_is_tiny ? shape.b : shape.a));
+    at.bx = sg_pair_choose(x_is_tiny, product, at.bx);
+    at.ay = sg_pair_choose(x_is_tiny, at.ay, product);
+  }
   if (shape.is_modest) {
     at.x_power = sg_pair_times(sg_log_wide(point.x), shape.a);
     at.y_power = sg_pair_times(sg_log_wide(point.y), shape.b);
+    if (is_at_end) {
+      at.x_power = sg_pair_choose(x_is_tiny, at.x_power, sg_pair_negate(at.ay));
+      at.y_power = sg_pair_choose(x_is_tiny, sg_pair_negate(at.bx), at.y_power);
+    }
     at.log_density = sg_pair_add(sg_pair_add(at.x_power, at.y_power), shape.log_constant);
-    const sg_pair pull = sg_pair_times(point.plain_x, shape.b);
-    at.drift = fma(shape.a, point.plain_y.hi, -pull.hi) + fma(shape.a, point.plain_y.lo, -pull.lo);
+    at.drift = (at.ay.hi - at.bx.hi) + (at.ay.lo - at.bx.lo);
   } else {
     const sg_beta_deviance both = sg_beta_deviance_at(shape, point);
     at.deviance = both.value;
@@ -169,7 +179,7 @@ SG_FN real sg_beta_level_bottom(sg_beta_levels l, real m) {
 }
 
 // The lower tail's slope as top / bottom, for x up to about (a + 1) / (a + b + 2).
-SG_FN sg_fraction sg_beta_fraction(real a, real b, real x, real y, real drift) {
+SG_FN sg_fraction sg_beta_fraction(real a, real b, real x, real y, real bx, real drift) {
   const real unit = sg_unit_scale(fma(SG_R(0.25), a, SG_R(1.0))) * SG_R(0.25);
   const real scale = sg_unit_scale(fma(SG_R(0.25), drift, SG_R(2.0))) * SG_R(0.25);
   const real b0 = (drift + SG_R(1.0)) * scale;
@@ -179,10 +189,10 @@ SG_FN sg_fraction sg_beta_fraction(real a, real b, real x, real y, real drift) {
   l.bottom_start = (l.a - unit) * b0;
   l.bottom_step = SG_R(2.0) * (SG_R(1.0) + y) * scale;
   l.sum_step = x * unit;
-  const real sum = fma(a, x, b * x) * unit;
+  const real sum = fma(a, x, bx) * unit;
   l.sum_start = sum - l.sum_step;
   l.b_step = x * scale * scale;
-  l.b_start = b * x * scale * scale;
+  l.b_start = bx * scale * scale;
 
   real m = SG_R(2.0);
   sg_fraction f = sg_fraction_start(sg_beta_level_bottom(l, m));
@@ -193,7 +203,8 @@ SG_FN sg_fraction sg_beta_fraction(real a, real b, real x, real y, real drift) {
     f = sg_fraction_step(f, sg_beta_level_top(l, m), sg_beta_level_bottom(l, m));
     if (sg_fraction_settled(f)) break;
   }
-  const real a1 = fma(SG_R(3.0), unit, l.a) * sum * ((b - SG_R(1.0)) * x * scale * scale);
+  const real lessened = x < SG_TINY ? bx - x : (b - SG_R(1.0)) * x;
+  const real a1 = fma(SG_R(3.0), unit, l.a) * sum * (lessened * scale * scale);
   f = sg_fraction_finish(f, b0, a1, sg_beta_level_bottom(l, SG_R(1.0)),
                          sg_beta_level_top(l, SG_R(2.0)));
   f.bottom = f.bottom / f.top * (l.a + unit) * scale;
@@ -214,20 +225,20 @@ SG_FN sg_tail sg_beta_tail(sg_beta_shape shape, sg_beta_point point, sg_beta_ker
     return sg_beta_uniform_tail(shape.a, shape.b, at.deviance, at.drift);
   }
   // The tail that converges faster is computed; for the upper one, the shapes change places.
-  const int upper = point.plain_x.hi * sg_max(shape.b + SG_R(1.0), SG_R(1.5)) >
-                    point.plain_y.hi * sg_max(shape.a + SG_R(1.0), SG_R(1.5));
+  const int upper = sg_max(at.bx.hi, SG_R(0.5) * point.plain_x.hi) + point.plain_x.hi >
+                    sg_max(at.ay.hi, SG_R(0.5) * point.plain_y.hi) + point.plain_y.hi;
   const sg_pair log_density = at.log_density;
   if (log_density.hi == -SG_INF) return sg_empty_tail(upper);
   const real a = upper ? shape.b : shape.a;
   const real b = upper ? shape.a : shape.b;
   const sg_pair x = sg_pair_choose(upper, point.plain_y, point.plain_x);
+  const sg_pair bx = sg_pair_choose(upper, at.ay, at.bx);
   if (shape.is_modest && a < SG_R(1.0) && a <= b) {
     const sg_pair power = sg_pair_choose(upper, at.y_power, at.x_power);
-    return sg_small_shape_tail(a, x, sg_pair_times(x, b), sg_pair_add(power, shape.log_small),
-                               log_density, upper);
+    return sg_small_shape_tail(a, x, bx, sg_pair_add(power, shape.log_small), log_density, upper);
   }
   const real y = upper ? point.plain_x.hi : point.plain_y.hi;
-  const sg_fraction f = sg_beta_fraction(a, b, x.hi, y, upper ? -at.drift : at.drift);
+  const sg_fraction f = sg_beta_fraction(a, b, x.hi, y, bx.hi, upper ? -at.drift : at.drift);
   const real slope = f.top / f.bottom;
   if (!shape.is_modest || a >= SG_R(0.5)) {
     return sg_make_tail(log_density, f.bottom / f.top, slope, upper);

@@ -79,8 +79,7 @@ SG_FN sg_wide sg_beta_odds_from(sg_beta_shape shape, sg_target target, sg_solver
   while (!s.done) {
     const sg_beta_point point = sg_beta_point_of_odds(s.point);
     const sg_beta_kernel at = sg_beta_kernel_at(shape, point);
-    const real spread = point.plain_x.hi * point.plain_y.hi;
-    const real bend = -fma(shape.a, spread, shape.b * spread);
+    const real bend = -fma(at.ay.hi, point.plain_x.hi, at.bx.hi * point.plain_y.hi);
     s = sg_solver_next(s, target, sg_beta_tail(shape, point, at), at.drift, bend,
                        bend * (point.plain_y.hi - point.plain_x.hi));
   }

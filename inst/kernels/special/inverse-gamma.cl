@@ -35,8 +35,8 @@ SG_FN sg_wide sg_gamma_quantile(sg_gamma_shape shape, sg_target target) {
   sg_solver s = sg_solver_start(sg_widen(shape.a), sg_gamma_guess(shape, target));
   while (!s.done) {
     const sg_deviance deviance = sg_deviance_of(shape.a, s.point);
-    s = sg_solver_next(s, target, sg_gamma_tail(shape, deviance), -deviance.gap, -deviance.z.hi,
-                       -deviance.z.hi);
+    const real bend = -sg_min(deviance.z.hi, SG_MAX);
+    s = sg_solver_next(s, target, sg_gamma_tail(shape, deviance), -deviance.gap, bend, bend);
   }
   return s.point;
 }

@@ -67,9 +67,16 @@ SG_FN sg_solver sg_solver_next(sg_solver s, sg_target target, sg_tail tail, real
 
   // A miss within the rounding of the tail's logarithm cannot be improved on.
   const real noise = SG_EPSILON * fma(SG_R(0.25), fabs(tail.exponent.hi), SG_R(2.0));
+  const real log_other = tail.upper ? target.lower.hi : target.upper.hi;
   if (fabs(excess) < noise) {
     s.done = 1;
     step = fabs(step) < SG_R(0.5) ? step : SG_R(0.0);
+  } else if (log_other < SG_R(-1.0) / SG_EPSILON || tail.slope >= SG_R(0.5) * SG_MAX) {
+    // Aiming at a tail of 1 would creep up to the centre and stop there, and a slope that has
+    // overflowed overshoots. Strides grow until they leave the bracket, and then it is halved.
+    const real stride = sg_power_of_two(sg_min((real)(4 * s.rounds), SG_R(64.0)) + SG_ROUNDER);
+    s.done = 0;
+    step = (rises ? SG_EPSILON : -SG_EPSILON) * stride;
   }
   if (s.above - s.below < SG_EPSILON) {
     s.done = 1;

@@ -103,11 +103,13 @@ SG_FN sg_pair sg_log_cell(real count, sg_deviance deviance) {
 }
 
 // A count beyond the exact integers has a low part. This moves it over to the count's mean.
+// Mesa 22 lets a change to a structure that is an argument reach the caller, hence the copy.
 SG_FN sg_mean sg_mean_for_rounded(sg_pair count, sg_mean mean) {
+  sg_mean moved = mean;
   if (SG_HOST || count.lo != SG_R(0.0)) {
     const real share = count.lo / sg_max(count.hi, SG_R(1.0));
-    mean.wide.lo = fma(-mean.wide.hi, share, mean.wide.lo);
-    mean.plain.lo = fma(-mean.plain.hi, share, mean.plain.lo);
+    moved.wide.lo = fma(-mean.wide.hi, share, mean.wide.lo);
+    moved.plain.lo = fma(-mean.plain.hi, share, mean.plain.lo);
   }
-  return mean;
+  return moved;
 }

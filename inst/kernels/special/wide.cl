@@ -23,6 +23,7 @@ SG_FN sg_wide sg_widen(real x) {
   return sg_make_wide(sg_make_pair(SG_R(1.0) + parts.f, SG_R(0.0)), parts.k);
 }
 
+// Above a quarter of the largest number, this loses the low part.
 SG_FN sg_wide sg_widen_pair(sg_pair x) {
   const sg_log_parts parts = sg_log_split(x.hi);
   return sg_make_wide(sg_make_pair(SG_R(1.0) + parts.f, x.lo * (SG_R(0.5) * parts.scale)), parts.k);
@@ -30,10 +31,10 @@ SG_FN sg_wide sg_widen_pair(sg_pair x) {
 
 // a + b for positive finite numbers, even if it overflows.
 SG_FN sg_wide sg_wide_sum(real a, real b) {
-  const int halves = a + b > SG_MAX;
-  const real scale = halves ? SG_R(0.5) : SG_R(1.0);
+  const int is_huge = a + b > SG_HUGE;
+  const real scale = is_huge ? SG_R(0.0625) : SG_R(1.0);
   sg_wide sum = sg_widen_pair(sg_two_sum(scale * a, scale * b));
-  sum.exponent += halves ? SG_R(1.0) : SG_R(0.0);
+  sum.exponent += is_huge ? SG_R(4.0) : SG_R(0.0);
   return sum;
 }
 
@@ -128,7 +129,10 @@ SG_FN real sg_unit_scale(real x) { return SG_R(0.5) * sg_log_split_normal(x).sca
 
 SG_FN sg_pair sg_pair_subtract(sg_pair a, sg_pair b) { return sg_pair_add(a, sg_pair_negate(b)); }
 
-SG_FN sg_pair sg_pair_half(sg_pair a) { return sg_make_pair(SG_R(0.5) * a.hi, SG_R(0.5) * a.lo); }
+// For a power of two.
+SG_FN sg_pair sg_pair_scale(sg_pair a, real unit) { return sg_make_pair(a.hi * unit, a.lo * unit); }
+
+SG_FN sg_pair sg_pair_half(sg_pair a) { return sg_pair_scale(a, SG_R(0.5)); }
 
 SG_FN sg_pair sg_pair_of(real x) { return sg_make_pair(x, SG_R(0.0)); }
 
