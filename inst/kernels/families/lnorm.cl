@@ -38,7 +38,8 @@ SG_FN real sg_dlnorm_at(real x, sg_lnorm d, int give_log) {
 
 SG_FN real sg_plnorm_at(real q, sg_lnorm d, int lower, int log_p) {
   const sg_pair offset = sg_lnorm_offset(sg_log_pair(q), d);
-  const real p = sg_pnorm_offset(offset, sg_unscale(offset, d.normal.scaling), d.normal, lower, log_p);
+  const sg_pair z = sg_unscale(offset, d.normal.scaling);
+  const real p = sg_pnorm_offset(offset, z, d.normal, lower, log_p);
   const real left = sg_left_of_support(lower, log_p) + sg_nan_if_either(d.normal.mean, d.normal.sd);
   return q <= SG_R(0.0) ? left : p;
 }
