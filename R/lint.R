@@ -2,7 +2,7 @@
 #'
 #' `gpu_lint()` finds the places where a single-precision kernel computes in double, and where a
 #' double-precision kernel loses digits. `gpu_fix()` mends those that are accidents. Both read
-#' OpenCL C and CUDA C++, also in the strings of a C or C++ program, with macros, local includes and
+#' OpenCL C and CUDA C++, also in the strings of a host program, with macros, local includes and
 #' every branch that a driver's macros could select. They need no device. [gpu_kernel()] makes the
 #' same check, as its `literals` argument says.
 #'

@@ -30,7 +30,8 @@ bool is_backend_flag(std::string_view name) {
 // Searches for the fewest changes that turn one test over, and leave those that lead to it alone.
 class Solver {
  public:
-  Solver(Unit& unit, Index test, bool any_macro, std::size_t& work) : unit_(unit), work_(work) {
+  Solver(const Unit& unit, Index test, bool any_macro, std::size_t& work)
+      : unit_(unit), work_(work) {
     const Test& goal = unit.tests[test];
     values_ = goal.values;
     tests_.push_back(&goal);
@@ -135,7 +136,7 @@ class Solver {
     return false;
   }
 
-  Unit& unit_;
+  const Unit& unit_;
   std::size_t& work_;
   std::vector<const Test*> tests_;  // the one to turn over comes first
   MacroValues values_;
@@ -173,7 +174,7 @@ std::string describe(const Assumptions& assumed) {
   return text;
 }
 
-void Branches::learn(Unit& unit, const Assumptions& assumed, bool judged) {
+void Branches::learn(const Unit& unit, const Assumptions& assumed, bool judged) {
   work_ += unit.spots.size() + unit.size;
   const auto outcome = [&](const Test& test, bool holds) {
     const Spot& spot = unit.spots[test.spot];

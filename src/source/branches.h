@@ -29,7 +29,7 @@ class Branches {
   explicit Branches(Freedom freedom) : freedom_(freedom) {}
 
   // Takes note of a reading. If it was not `judged`, its branches are still to be read.
-  void learn(Unit& unit, const Assumptions& assumed, bool judged);
+  void learn(const Unit& unit, const Assumptions& assumed, bool judged);
 
   // What to assume next: first for branches that were not read, then for a few more combinations.
   std::optional<Assumptions> next();

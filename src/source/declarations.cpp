@@ -266,6 +266,7 @@ void Declarations::read_template(Index& at, Index end) {
   at = past_angles(open, end);
   for (Index i = open + 1; i + 1 < at; ++i) {
     if (!unit_.words[i].is_name() || !unit_.words[i + 1].is_name()) continue;
+    if (unit_.role(i + 1) == Role::int_modifier) continue;  // "unsigned int n"
     const Role role = unit_.role(i);
     const bool is_type = role == Role::qualifier || role == Role::record_word;
     Type parameter;

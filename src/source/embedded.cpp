@@ -1,71 +1,14 @@
 #include "source/embedded.h"
 
 #include <algorithm>
-#include <initializer_list>
 
-#include "source/lexer.h"
-#include "source/vocabulary.h"
+#include "source/signs.h"
 
 namespace strictgpu::source {
 namespace {
 
-using Tokens = std::vector<Token>;
-
 // Stands for what the host program puts between two strings, such as the name of a type.
 constexpr std::string_view kHole = "sg_hole";
-
-bool is_any(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::find(choices.begin(), choices.end(), text) != choices.end();
-}
-
-std::string_view text_at(const Tokens& tokens, std::size_t i) {
-  return i < tokens.size() ? tokens[i].text : std::string_view();
-}
-
-bool is_name(const Tokens& tokens, std::size_t i) {
-  return i < tokens.size() && tokens[i].kind == TokenKind::identifier;
-}
-
-bool starts_kernel(const Tokens& tokens, std::size_t i) {
-  const std::string_view next = text_at(tokens, i + 1);
-  if (tokens[i].text == "kernel") return is_any(next, {"void", "__attribute__"});
-  return is_any(tokens[i].text, {"__kernel", "__global__"}) &&
-         (is_any(next, {"void", "static", "inline"}) || (next.empty() && !is_name(tokens, i - 1)) ||
-          next.substr(0, 2) == "__" || text_at(tokens, i - 1) == "void" ||
-          text_at(tokens, i + 2) == "void" || text_at(tokens, i + 2) == "(");
-}
-
-bool is_device_word(const Tokens& tokens, std::size_t i) {
-  return starts_kernel(tokens, i) ||
-         is_any(tokens[i].text,
-                {"__global", "__local", "__constant", "get_global_id", "get_local_id", "__device__",
-                 "__shared__", "__constant__", "threadIdx", "blockIdx"});
-}
-
-template <typename Predicate>
-bool has(const Tokens& tokens, Predicate predicate) {
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    if (predicate(tokens, i)) return true;
-  }
-  return false;
-}
-
-bool is_host_word(const Tokens& tokens, std::size_t i) {
-  const std::string_view text = tokens[i].text;
-  if (!is_name(tokens, i)) return text == "<<<" || (text == "<<" && text_at(tokens, i + 1) == "<");
-  if (text == "include" && text_at(tokens, i + 1) == "<") {
-    const std::string stem(text_at(tokens, i + 2));
-    return is_system_header(stem + ".h") || is_any(stem, {"CL", "OpenCL", "thrust"}) ||
-           text_at(tokens, i + 3) == ">";
-  }
-  if (text == "std") return text_at(tokens, i + 1) == "::";
-  if (text_at(tokens, i + 1) != "(") return false;
-  const auto is_call_of = [&](std::string_view api) {
-    return text.size() > api.size() + 3 && text.substr(0, api.size()) == api &&
-           text[api.size()] >= 'A' && text[api.size()] <= 'Z';
-  };
-  return is_call_of("cuda") || is_call_of("cl") || is_any(text, {"main", "malloc", "fprintf"});
-}
 
 std::string_view extension_of(std::string_view path) {
   const std::size_t dot = path.find_last_of("./");
@@ -111,7 +54,8 @@ char escaped(std::string_view text, std::size_t& at) {
 
 void decode(const Token& token, Piece& piece) {
   const std::string_view text = token.text;
-  if (text.front() != '"') {
+  const char quote = text.front();
+  if (quote != '"' && quote != '\'') {
     const std::size_t begin = text.find('(') + 1;
     const std::size_t closer = begin - text.find('"');
     const std::size_t end = text.size() >= begin + closer ? text.size() - closer : text.size();
@@ -119,11 +63,14 @@ void decode(const Token& token, Piece& piece) {
     piece.closer = token.offset + end;
     return;
   }
-  std::size_t at = 1;
-  while (at < text.size() && text[at] != '"') {
+  const std::size_t quotes = text.substr(0, 3) == std::string(3, quote) ? 3 : 1;
+  const bool is_closed = text.size() >= 2 * quotes && text.back() == quote;
+  const std::size_t end = text.size() - (is_closed ? quotes : 0);
+  std::size_t at = quotes;
+  while (at < end) {
     const std::size_t start = at++;
     const std::size_t beyond = text.find_first_not_of(" \t\r", at);
-    if (text[start] != '\\' || at == text.size()) {
+    if (text[start] != '\\' || at == end) {
       piece.add(text.substr(start, 1), token.offset + start, true);
     } else if (beyond != std::string_view::npos && text[beyond] == '\n') {
       at = beyond + 1;
@@ -195,25 +142,6 @@ std::vector<Piece> pieces_of(std::string_view text, const Tokens& tokens, Embedd
   return pieces;
 }
 
-// Whether a string is C, and not a message, a name or a shader.
-bool is_code(const Tokens& tokens) {
-  const auto is_shader_word = [](const Tokens& all, std::size_t i) {
-    return all[i].text.substr(0, 3) == "gl_" || (i == 1 && all[i].text == "version");
-  };
-  const auto is_sign = [](const Tokens& all, std::size_t i) {
-    if (all[i].text == "#" && all[i].starts_line) {
-      return is_any(text_at(all, i + 1), {"define", "undef", "if", "ifdef", "ifndef", "elif",
-                                          "else", "endif", "pragma"});
-    }
-    return starts_kernel(all, i) || (all[i].text == ")" && text_at(all, i + 1) == "{");
-  };
-  if (tokens.empty() || has(tokens, is_shader_word)) return false;
-  return has(tokens, is_sign) || (tokens.size() > 2 && tokens.back().text == ";") ||
-         (is_device_word(tokens, 0) && tokens.size() > 1) ||
-         (is_any(tokens[0].text, {"inline", "void", "float", "double", "static"}) &&
-          has(tokens, [](const Tokens& all, std::size_t i) { return all[i].text == "("; }));
-}
-
 // What stands between two strings: nothing but the means to join them, a newline, or a value.
 std::string_view filling(const Tokens& tokens, std::size_t begin, std::size_t end) {
   std::string_view result;
@@ -263,7 +191,8 @@ class Joiner {
   // A closing brace in the first column ends the host's function or array.
   bool leaves_function(const Piece& piece) const {
     for (std::size_t i = last_->end; i < piece.first; ++i) {
-      if (host_[i].text == "}" && host_[i].starts_line && *(host_[i].text.data() - 1) == '\n') {
+      if (host_[i].text == "}" && host_[i].starts_line && host_[i].offset > 0 &&
+          *(host_[i].text.data() - 1) == '\n') {
         return true;
       }
     }
@@ -308,10 +237,15 @@ Embedded find_embedded(const std::shared_ptr<const TextFile>& host) {
     }
   }
   const std::string_view extension = extension_of(host->path());
-  found.is_host_program = is_any(extension, {"cu", "cuh", "c", "cc", "cpp", "cxx", "hpp"}) ||
+  const bool is_script = is_any(extension, {"R", "r", "py"}) ||
+                         (!is_any(extension, {"cl", "cu"}) && starts_as_script(tokens));
+  if (is_script) tokens = lex_script(text);
+  found.is_host_program = is_script ||
+                          is_any(extension, {"cu", "cuh", "c", "cc", "cpp", "cxx", "hpp"}) ||
                           (!is_any(extension, {"cl", "ocl"}) && has(tokens, is_host_word));
 
   const std::vector<Piece> pieces = pieces_of(text, tokens, found);
+  found.has_own_device_code &= !is_script;
   // A file that is one string, for a host program to #include, needs no other sign.
   const bool is_one_string = pieces.size() == 1 && pieces[0].first == 0 &&
                              pieces[0].end + 1 >= tokens.size() && is_code(lex(pieces[0].text));
@@ -324,6 +258,7 @@ Embedded find_embedded(const std::shared_ptr<const TextFile>& host) {
   Joiner joiner(tokens, found);
   for (const Piece& piece : pieces) joiner.offer(piece, has(lex(piece.text), starts_kernel));
   Decoded code = joiner.take();
+  found.has_holes |= has(lex(code.text), is_placeholder);
   found.code =
       std::make_shared<const TextFile>(host, std::move(code.text), std::move(code.origins));
   return found;

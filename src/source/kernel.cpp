@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
+#include "source/branches.h"
 #include "source/flatten.h"
 #include "source/outline.h"
 
@@ -125,7 +127,14 @@ std::optional<std::size_t> take_body_mark(std::string& text) {
   return offset;
 }
 
-void write_texts(const Unit& unit, const Outline& outline, Index chosen, Kernel& kernel) {
+[[noreturn]] void refuse_varying(const Unit& unit, Index word) {
+  unit.refuse(
+      "A driver's macros decide a parameter's type. Give their values in `defines`, for the kernel",
+      unit.words[word].site);
+}
+
+void write_texts(const Unit& unit, const Outline& outline, Index chosen,
+                 const std::string& assertions, Kernel& kernel) {
   const std::vector<Item>& items = outline.items();
   const std::vector<bool> needed = outline.needed(chosen);
   Edits edits(unit.inclusions.size());
@@ -146,7 +155,9 @@ void write_texts(const Unit& unit, const Outline& outline, Index chosen, Kernel&
   const Word& brace = unit.words[items[chosen].body];
   if (brace.site == brace.spelled) {
     const Spot& spot = unit.spots[brace.site];
-    edits[spot.inclusion].push_back({spot.end, 0, std::string(kBodyMark)});
+    edits[spot.inclusion].push_back({spot.end, 0, std::string(kBodyMark) + assertions});
+  } else if (!assertions.empty()) {
+    refuse_varying(unit, items[chosen].name);
   }
   kernel.text = flatten(unit, edits) + complaint;
   if (unit.dialect == Dialect::cuda) {
@@ -208,7 +219,55 @@ void add_needs(const Unit& unit, const Outline& outline, const Item& item, Needs
   }
 }
 
-Kernel describe(const Unit& unit, const Outline& outline, Index chosen, Precision precision) {
+// The parameters that get another type under some driver's macros.
+std::set<std::string> varying_parameters(const Unit& unit, const Item& item,
+                                         const ReadOptions& options) {
+  std::set<std::string> names;
+  Branches branches(Freedom::none);
+  branches.learn(unit, {}, true);
+  while (const std::optional<Assumptions> assumed = branches.next()) {
+    const Unit other = preprocess(unit.inclusions[0].file, options, unit.precision, *assumed);
+    branches.learn(other, *assumed, true);
+    const Outline outline(other);
+    for (const Index kernel : outline.kernels()) {
+      const Item& same = outline.items()[kernel];
+      if (other.text(same.name) != unit.text(item.name)) continue;
+      for (std::size_t i = 0; i < std::min(item.parameters.size(), same.parameters.size()); ++i) {
+        const Parameter ours = parameter_of(unit, item.parameters[i]);
+        const Parameter theirs = parameter_of(other, same.parameters[i]);
+        if (!ours.type || ours.name != theirs.name || ours.name.empty()) continue;
+        if (ours.type == theirs.type && ours.lanes == theirs.lanes) continue;
+        // A device with no doubles refuses the kernel in any case.
+        if (ours.type == ScalarType::f64 && lacks_doubles(*assumed)) continue;
+        // An assertion can only tell sizes apart.
+        if (theirs.type &&
+            size_of(*ours.type) * ours.lanes == size_of(*theirs.type) * theirs.lanes &&
+            is_floating(*ours.type) != is_floating(*theirs.type)) {
+          refuse_varying(unit, item.name);
+        }
+        if (ours.lanes != 3) names.insert(ours.name);
+      }
+    }
+  }
+  return names;
+}
+
+// Data is converted to the types that were read here, so a compiler that sees others must refuse.
+std::string type_assertions(const Kernel& kernel, const std::set<std::string>& varying) {
+  std::string text;
+  for (const Parameter& each : kernel.parameters) {
+    if (!each.type || varying.count(each.name) == 0) continue;
+    text.append(" typedef char the_type_of_").append(each.name);
+    text.append("_depends_on_a_macro_of_the_driver_so_give_it_in_defines[sizeof(");
+    text.append(each.passing == Passing::value ? "" : "*").append(each.name).append(") == ");
+    text.append(std::to_string(size_of(*each.type) * each.lanes)).append(" ? 1 : -1];");
+  }
+  return text;
+}
+
+Kernel describe(const Unit& unit, const Outline& outline, Index chosen,
+                const std::set<std::string>& varying) {
+  const Precision precision = unit.precision;
   const Item& item = outline.items()[chosen];
   Kernel kernel;
   kernel.name = unit.text(item.name);
@@ -233,7 +292,7 @@ Kernel describe(const Unit& unit, const Outline& outline, Index chosen, Precisio
   if (call != kNone) kernel.needs.recursion = unit.text(call);
   kernel.declares_real = outline.defines("real");
   kernel.declares_numeric = outline.defines("numeric");
-  write_texts(unit, outline, chosen, kernel);
+  write_texts(unit, outline, chosen, type_assertions(kernel, varying), kernel);
   return kernel;
 }
 
@@ -248,7 +307,8 @@ Kernel read_kernel(std::string_view text, const std::string& name, const ReadOpt
     single.precision = Precision::f32;
     return read_kernel(text, name, single);
   }
-  return describe(unit, outline, chosen, unit.precision);
+  return describe(unit, outline, chosen,
+                  varying_parameters(unit, outline.items()[chosen], options));
 }
 
 }  // namespace strictgpu::source

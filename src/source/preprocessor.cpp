@@ -6,7 +6,7 @@
 #include "source/branches.h"
 #include "source/condition.h"
 #include "source/macros.h"
-#include "source/number.h"
+#include "source/open_macros.h"
 #include "source/source_limits.h"
 #include "source/unit.h"
 
@@ -99,21 +99,10 @@ class Preprocessor {
     return {symbol_of(token), spot, spot, token.kind, token.spaced};
   }
 
-  // A macro that is one whole number can stay open: another value might have been given.
-  void define(const std::vector<Word>& line, bool stays_open) {
-    expander_.define(line);
-    settled_.insert(line[0].symbol);
-    open_.erase(line[0].symbol);
-    if (!stays_open || line.size() != 2 || line[1].kind != TokenKind::number) return;
-    const Number number = read_number(unit_.symbols.name(line[1].symbol));
-    if (number.kind != Number::Kind::integer || number.integer > INT64_MAX) return;
-    open_[line[0].symbol] = static_cast<std::int64_t>(number.integer);
-  }
-
   void define(const std::string& definition, bool stays_open) {
     std::vector<Word> line;
     for (const Token& token : lex(definition)) line.push_back(word_of(token, kNone));
-    define(line, stays_open);
+    macros_.define(line, stays_open);
   }
 
   void predefine() {
@@ -121,10 +110,8 @@ class Preprocessor {
       define(definition, is_driver_macro(Lexer(definition).next().text, unit_.dialect));
     }
     for (const auto& [name, value] : assumed_) {
-      const Symbol symbol = unit_.symbols.intern(name);
-      expander_.undefine(symbol);
+      macros_.assume_undefined(unit_.symbols.intern(name));
       if (value) define(name + " " + std::to_string(*value), true);
-      open_[symbol] = value;
     }
     for (const auto& [name, value] : options_.defines) {
       define(std::string(name).append(" ").append(value), false);
@@ -242,12 +229,10 @@ class Preprocessor {
 
   void obey(std::string_view name, const std::vector<Word>& line, Span span) {
     if (name == "define") {
-      if (line[0].is_name()) define(line, is_default(line[0].symbol));
+      if (line[0].is_name()) macros_.define(line, is_default(line[0].symbol));
       unit_.macros.push_back(line[0].symbol);
     } else if (name == "undef") {
-      expander_.undefine(line[0].symbol);
-      settled_.insert(line[0].symbol);
-      open_.erase(line[0].symbol);
+      macros_.undefine(line[0].symbol);
     } else if (name == "include") {
       include(line, span);
     } else if (name == "pragma" && unit_.symbols.text(line[0].symbol) == "once") {
@@ -284,32 +269,6 @@ class Preprocessor {
     current.settled |= current.reading;
   }
 
-  bool is_defined(const Word& word) const {
-    return word.is_name() && (expander_.is_defined(word.symbol) ||
-                              meaning_of(unit_.symbols.name(word.symbol), unit_.dialect).is_macro);
-  }
-
-  bool is_open(const Word& word) const {
-    if (!word.is_name()) return false;
-    if (open_.count(word.symbol) != 0) return true;
-    const Meaning& meaning = meaning_of(unit_.symbols.name(word.symbol), unit_.dialect);
-    return settled_.count(word.symbol) == 0 && !meaning.is_macro && meaning.role != Role::constant;
-  }
-
-  Word flag(Word word, bool value) {
-    word.kind = TokenKind::number;
-    word.symbol = unit_.symbols.intern(value ? "1" : "0");
-    return word;
-  }
-
-  // What stands for `defined(name)`. A name that a macro gave may have been expanded already.
-  Word whether_defined(Word name) {
-    if (!is_open(name)) return flag(name, !name.is_name() || is_defined(name));
-    name.kind = TokenKind::string;
-    name.painted = true;
-    return name;
-  }
-
   std::vector<Word> answer_questions(const std::vector<Word>& line, Index spot) {
     std::vector<Word> words;
     for (std::size_t i = 0; i < line.size(); ++i) {
@@ -319,8 +278,9 @@ class Preprocessor {
       if ((text != "defined" && text != "__has_include") || i + 1 == line.size()) continue;
       const Word& operand = line[i + 1 + bracket];
       if (text != "defined" && (operand.kind != TokenKind::string || operand.painted)) continue;
-      word = text == "defined" ? whether_defined(operand)
-                               : flag(word, find(header_of({operand}), true, spot) != nullptr);
+      word = text == "defined"
+                 ? macros_.whether_defined(operand)
+                 : macros_.flag(word, find(header_of({operand}), true, spot) != nullptr);
       i += 1 + 2 * bracket;
     }
     return words;
@@ -330,20 +290,16 @@ class Preprocessor {
     Test test;
     if (name == "if" || name == "elif") {
       const std::vector<Word> words = answer_questions(line, spot);
-      test.words = answer_questions(expander_.expand_around(words, open_), spot);
+      test.words = answer_questions(macros_.expand(words), spot);
     } else if (line.empty() || !line[0].is_name()) {
       return false;
     } else {
-      test.words = {whether_defined(line[0])};
+      test.words = {macros_.whether_defined(line[0])};
       if (name.find("ndef") != std::string_view::npos) {
         test.words.insert(test.words.begin(), {op("!"), spot, spot, TokenKind::punctuator});
       }
     }
-    for (const Word& word : test.words) {
-      if (!is_open(word) && (word.kind != TokenKind::string || !word.painted)) continue;
-      const auto found = open_.find(word.symbol);
-      test.values[word.symbol] = found == open_.end() ? std::nullopt : found->second;
-    }
+    test.values = macros_.values_in(test.words);
     const std::optional<bool> value = evaluate_condition(unit_, test.words, test.values);
     if (!value) note_flaw("A condition cannot be evaluated", spot);
     Conditional& current = readers_.back().conditionals.back();
@@ -421,10 +377,9 @@ class Preprocessor {
   const ReadOptions& options_;
   const Assumptions& assumed_;
   Expander expander_;
+  OpenMacros macros_{unit_, expander_};
   std::vector<Reader> readers_;
   std::map<std::string, std::shared_ptr<const TextFile>> files_;
-  MacroValues open_;          // those that have been given a value, or assumed to have none
-  std::set<Symbol> settled_;  // by a #define or #undef, unless they are in `open_`
   std::set<std::string_view> once_;
   std::size_t includes_ = 0;
 };

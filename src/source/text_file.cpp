@@ -91,7 +91,7 @@ std::optional<Edit> TextFile::outermost(Edit edit) const {
   if (!host_) return edit;
   const std::uint32_t offset = origin(edit.offset);
   if (host_->written_.compare(offset, edit.length, written_, edit.offset, edit.length) != 0 ||
-      edit.text.find_first_of("\"\\") != std::string::npos) {
+      edit.text.find_first_of("\"'\\") != std::string::npos) {
     return std::nullopt;
   }
   edit.offset = offset;

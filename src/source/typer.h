@@ -1,5 +1,6 @@
 // The inside of follow_types(): statements are in typing.cpp, expressions in
-// typing_expressions.cpp, and what the author meant in typing_intent.cpp.
+// typing_expressions.cpp, calls in typing_calls.cpp, and what the author meant in
+// typing_intent.cpp.
 #pragma once
 
 #include <optional>
@@ -38,6 +39,9 @@ class Typer {
     Division division;
     Index next = kNone;
   };
+
+  static Type type_of(Type::Kind kind);
+  static Type common_type(const Type& a, const Type& b);
 
   const Word& word() const { return unit_.words[at_ < end_ ? at_ : unit_.size]; }
   bool accept(std::string_view punctuator);

@@ -15,27 +15,9 @@ using Sort = Binding::Sort;
 constexpr Index kLongestCast = 16;
 constexpr double kModestFactor = 1000;
 
-Type type_of(Kind kind) {
-  Type type;
-  type.kind = kind;
-  return type;
-}
-
 Type pointee(Type type) {
   if (type.depth == 0) return {};
   --type.depth;
-  return type;
-}
-
-// The usual arithmetic conversions. A float keeps its suspect only if no other float is involved.
-Type common_type(const Type& a, const Type& b) {
-  if (a.depth > 0 || b.depth > 0) return a.depth > 0 ? a : b;
-  Type type = a.kind >= b.kind ? a : b;
-  if (a.kind < Kind::integer || b.kind < Kind::integer) {
-    return type.is_floating() ? type_of(std::max(type.kind, Kind::floating)) : Type{};
-  }
-  type.lanes = std::max(a.lanes, b.lanes);
-  if (b.kind == a.kind && b.suspect == kNone) type.suspect = kNone;
   return type;
 }
 
@@ -62,11 +44,25 @@ bool is_assignment(Symbol symbol) {
   return false;
 }
 
-bool takes_floating(const Meaning& function, std::size_t argument) {
-  return (function.floating_arguments >> std::min<std::size_t>(argument, 7) & 1) != 0;
+}  // namespace
+
+Type Typer::type_of(Kind kind) {
+  Type type;
+  type.kind = kind;
+  return type;
 }
 
-}  // namespace
+// The usual arithmetic conversions. A float keeps its suspect only if no other float is involved.
+Type Typer::common_type(const Type& a, const Type& b) {
+  if (a.depth > 0 || b.depth > 0) return a.depth > 0 ? a : b;
+  Type type = a.kind >= b.kind ? a : b;
+  if (a.kind < Kind::integer || b.kind < Kind::integer) {
+    return type.is_floating() ? type_of(std::max(type.kind, Kind::floating)) : Type{};
+  }
+  type.lanes = std::max(a.lanes, b.lanes);
+  if (b.kind == a.kind && b.suspect == kNone) type.suspect = kNone;
+  return type;
+}
 
 Typer::Value Typer::expression() {
   Value value = assignment();
@@ -337,7 +333,8 @@ Typer::Value Typer::name() {
   }
   if (binding.sort != Sort::value && read_instance(name, value)) return value;
   if (binding.sort == Sort::function) at_ = declarations_.past_angles(at_, end_);
-  if (binding.sort == Sort::value) {
+  // "double d(0.1)" reads as a function.
+  if (binding.sort == Sort::value || (binding.sort == Sort::function && !word().is("("))) {
     value.type = binding.type;
   } else if (word().is("(")) {
     if (binding.sort == Sort::type) return converted(binding.type, bracketed());
@@ -349,8 +346,6 @@ Typer::Value Typer::name() {
     value.type.is_loose = true;
     value.scales = meaning.type.is(Kind::f64) && unit_.text(name).rfind("M_", 0) == 0;
     value.lone = name;
-  } else if (binding.sort == Sort::function) {
-    value.type = binding.type;  // "double d(0.1)" reads as a function
   } else {
     value.type.holds = declarations_.precisions_of_member(name);  // as inside a method
   }
@@ -388,89 +383,6 @@ Typer::Value Typer::postfix(Value value) {
     }
     value = {type, 0, 0, kNone, std::nullopt};
   }
-}
-
-Typer::Value Typer::call(Index function, const std::vector<Value>& arguments) {
-  const Binding& binding = declarations_.find(function);
-  const Meaning& meaning = unit_.meaning(function);
-  Value result;
-  if (binding.sort == Sort::function) {
-    result.type = binding.type;
-    // Which overload or instance is called depends on all of the arguments.
-    if (binding.signature == kNone || binding.type.kind <= Kind::nothing) {
-      const bool is_overloaded = binding.signature == kNone;
-      for (std::size_t i = 0; i < arguments.size(); ++i) {
-        if (is_overloaded || (i < declarations_.parameter_types(binding).size() &&
-                              declarations_.parameter_types(binding)[i].kind == Kind::unknown)) {
-          carry_intent(result, arguments[i], function);
-        }
-      }
-      if (is_overloaded) return result;
-    }
-    const std::vector<Type>& types = declarations_.parameter_types(binding);
-    for (std::size_t i = 0; i < std::min(types.size(), arguments.size()); ++i) {
-      store(arguments[i], types[i]);
-    }
-    return result;
-  }
-  if (meaning.role == Role::math || meaning.role == Role::numeric) {
-    result = overloaded_call(function, arguments);
-  } else if (meaning.role == Role::function) {
-    result.type = meaning.type;
-    if (result.type.generic) {
-      result.type.kind = unit_.precision == Precision::f32 ? Kind::f32 : Kind::f64;
-    }
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      if (takes_floating(meaning, i)) {
-        feed(arguments[i]);
-      } else if (meaning.floating_arguments == 0 && result.type.is_floating()) {
-        feed(arguments[i], true);  // a conversion
-      }
-    }
-  }
-  weigh_call(function, arguments, result);
-  if (meaning.role == Role::none) result.type.holds |= declarations_.precisions_of_member(function);
-  return result;
-}
-
-Typer::Value Typer::overloaded_call(Index function, const std::vector<Value>& arguments) {
-  const Meaning& meaning = unit_.meaning(function);
-  const bool is_math = meaning.role == Role::math;
-  const bool is_cuda = unit_.dialect == Dialect::cuda;
-  Value result;
-  result.type.kind = Kind::integer;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (takes_floating(meaning, i)) result.type = common_type(result.type, arguments[i].type);
-  }
-  if (!is_math && !result.type.is_floating()) return result;
-
-  const bool all_integers = result.type.is(Kind::integer);
-  const bool narrows = is_math && result.type.is(Kind::f32) && result.type.suspect != kNone;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (!takes_floating(meaning, i)) continue;
-    const Value& argument = arguments[i];
-    feed(argument);
-    if (meaning.has_precision) continue;  // it is no overload, and has a finding of its own
-    if (narrows) blame(argument.type);
-    if (!is_cuda && result.type.is(Kind::f64) && result.type.lanes == 1 &&
-        argument.type.suspect != kNone) {
-      notes_.ambiguous.push_back(argument.type.suspect);
-    }
-    // OpenCL C converts an integer to the type of the other arguments; C++ makes them all double.
-    if (is_math && argument.type.is(Kind::integer) && (is_cuda || all_integers)) {
-      const Index slash = argument.first_quotient == kNone
-                              ? kNone
-                              : quotients_[argument.first_quotient].division.slash;
-      notes_.integer_arguments.push_back({function, argument.begin, argument.end, slash});
-    }
-  }
-  if (!is_math) return result;
-  if (meaning.has_precision || meaning.type.is(Kind::integer)) result.type = meaning.type;
-  if (!result.type.is_floating() && !meaning.type.is(Kind::integer)) {
-    result.type = type_of(Kind::floating);
-  }
-  result.type.suspect = kNone;
-  return result;
 }
 
 }  // namespace strictgpu::source

@@ -64,8 +64,9 @@ void Typer::keep_if_stored(const Value& value, const Type& target) {
 void Typer::keep_if_cast(const Value& operand, const Type& target) {
   keep_if_stored(operand, target);
   const bool is_scalar = target.lanes == 1 && target.kind != Kind::record;
+  const bool is_rounded = target.is(Kind::integer) && operand.type.is(Kind::f64);
   if (is_scalar && operand.lone == kNone &&
-      (operand.type.is(other_) || operand.type.is(Kind::floating))) {
+      (operand.type.is(other_) || operand.type.is(Kind::floating) || is_rounded)) {
     keep(operand.begin, operand.end);
   }
 }

@@ -85,6 +85,13 @@ test_that("kernels in strings are checked at their true lines and columns", {
   )) {
     expect_finds_quarters(code)
   }
+  body <- "*y = 0.25; }"
+  expect_finds_quarters(c("# it's R", "code <- \"", head, body, "\"", "x <- 0.5"))
+  expect_finds_quarters(c(paste0("code <- '", head), paste0(body, "'"), "x <- 0.5"))
+  expect_finds_quarters(c("code = \"\"\"", head, "// \"", body, "\"\"\"", "x = 0.5"))
+  expect_finds_quarters(mends = FALSE, c(
+    "sprintf(s, \"__kernel void f(__global %s* y, float x) { *y = 0.25; }\", type);"
+  ))
   # The type is not known, so neither is the cure.
   expect_finds_quarters(mends = FALSE, c(
     "void g(string& s, string t) { s.append(\"__kernel void f(__global \"); s.append(t);",
@@ -169,6 +176,21 @@ test_that("the branch that a driver takes is mended before it runs", {
   k <- gpu_kernel(code, literals = "fix", device = test_devices()[[1L]])
   expect_match(gpu_source(k), "(?s)0\\.25f.*0\\.25f", perl = TRUE)
   expect_identical(k(.n = 1), 0.25)
+})
+
+test_that("a parameter whose type the driver decides is never filled with another", {
+  code <- c(
+    "#if __OPENCL_C_VERSION__ >= 200", "typedef int2 U;", "#else", "typedef float U;", "#endif",
+    item_kernel("__global const U* x", "output[i] = sizeof(*x);", "float")
+  )
+  for (device in test_devices()) {
+    size <- tryCatch(gpu_kernel(code, device = device)(1), strictgpu_error_build = conditionMessage)
+    expect_match(as.character(size), "^4$|give_it_in_defines", info = device)
+  }
+  expect_match(parsed_kernel(code)$text, "sizeof(*x) == 4", fixed = TRUE)
+  pinned <- parsed_kernel(code, defines = c("__OPENCL_C_VERSION__" = 120))
+  expect_false(grepl("typedef char", pinned$text))
+  expect_error(parsed_kernel(sub("int2", "int", code)), "`defines`", class = "strictgpu_error")
 })
 
 test_that("more branches than can be read are no pass", {

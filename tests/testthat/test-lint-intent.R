@@ -166,6 +166,11 @@ test_that("a template is judged for float and for double", {
   expect_left(c(scale, floats, "void more(int* a) { f<<<1, 1>>>(a); }"))
 })
 
+test_that("a template's integer parameter does not hide the type int", {
+  before <- "template <unsigned int N> struct A {};"
+  expect_clean("float", "int half = n / 2;", before = before, cuda = TRUE)
+})
+
 test_that("of a host function, only the device lambdas are judged", {
   expect_mends_quarter(c(
     "void run(float* y, float ms) { ms /= 1000.0;",
