@@ -126,6 +126,7 @@ void Outline::settle_template(Item& item, Width hint) const {
   }
   for (Index i = item.begin + 2; i + 1 < after && item.type_parameter == kNone; ++i) {
     if (unit_.text(i) != "typename" && unit_.text(i) != "class") continue;
+    if (!unit_.words[i + 1].is_name()) continue;
     const auto is_over_it = [&](const Declarator& parameter) {
       return std::any_of(
           &unit_.words[parameter.begin], &unit_.words[parameter.end],

@@ -471,8 +471,9 @@ class Judge {
                             unit_.words[argument.begin].kind == TokenKind::number;
     const std::string mended = is_literal ? typed_integer(argument.begin) : cast(before);
     Patches patches;
-    if (may_change(before) && may_change(argument.end) && first <= last && last != kNone &&
-        unit_.spots[first].inclusion == unit_.spots[last].inclusion &&
+    const bool is_whole = unit_.words[before].is("(") || unit_.words[before].is(",");
+    if (is_whole && may_change(before) && may_change(argument.end) && first <= last &&
+        last != kNone && unit_.spots[first].inclusion == unit_.spots[last].inclusion &&
         (unit_.words[before].site == first - 1) == (unit_.words[argument.end].site == last + 1)) {
       patches = {is_literal ? replacement(first, mended)
                             : insertion(first, false, is_one ? mended : mended + "(")};

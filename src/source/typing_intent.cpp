@@ -73,7 +73,7 @@ void Typer::keep_if_cast(const Value& operand, const Type& target) {
 
 void Typer::weigh_call(Index function, const std::vector<Value>& arguments, Value& result) {
   const Meaning& meaning = unit_.meaning(function);
-  const std::string_view name = unit_.symbols.name(unit_.words[function].symbol);
+  const std::string name = unit_.text(function);
   const bool converts = name.rfind("convert_", 0) == 0;
   result.type.is_loose =
       meaning.role != Role::none && !meaning.is_deliberate && name != "read_imagef";

@@ -171,6 +171,12 @@ test_that("a template's integer parameter does not hide the type int", {
   expect_clean("float", "int half = n / 2;", before = before, cuda = TRUE)
 })
 
+test_that("broken C++ is read without harm", {
+  code <- "template <class... U> struct A { __device__ int g() { return a::+(0.1); } };"
+  expect_identical(gpu_lint(code)$rule, "double_literal")
+  expect_stuck("float", "*o = pow(x, x n);", "double_overload", cuda = TRUE)
+})
+
 test_that("of a host function, only the device lambdas are judged", {
   expect_mends_quarter(c(
     "void run(float* y, float ms) { ms /= 1000.0;",
