@@ -48,7 +48,7 @@ UTF-8, and only \code{output} keeps it. If findings remain, it warns with the cl
 \description{
 \code{gpu_lint()} finds the places where a single-precision kernel computes in double, and where a
 double-precision kernel loses digits. \code{gpu_fix()} mends those that are accidents. Both read
-OpenCL C and CUDA C++, also in the strings of a C or C++ program, with macros, local includes and
+OpenCL C and CUDA C++, also in the strings of a host program, with macros, local includes and
 every branch that a driver's macros could select. They need no device. \code{\link[=gpu_kernel]{gpu_kernel()}} makes the
 same check, as its \code{literals} argument says.
 }
