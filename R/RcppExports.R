@@ -41,20 +41,8 @@ cpp_set_generated <- function(environment) {
     invisible(.Call(`_strictgpu_cpp_set_generated`, environment))
 }
 
-cpp_operation <- function(name, parameters, tree, coerces) {
-    .Call(`_strictgpu_cpp_operation`, name, parameters, tree, coerces)
-}
-
-cpp_emit <- function(operation, args, vectors, precision, reduction = "", grouped = FALSE) {
-    .Call(`_strictgpu_cpp_emit`, operation, args, vectors, precision, reduction, grouped)
-}
-
-cpp_apply <- function(operation, args, n, precision, device, like_stats) {
-    .Call(`_strictgpu_cpp_apply`, operation, args, n, precision, device, like_stats)
-}
-
-cpp_defer <- function(operation, args, n, precision, device, sets) {
-    .Call(`_strictgpu_cpp_defer`, operation, args, n, precision, device, sets)
+cpp_call <- function(operation, args, stays, n = NULL, precision = NULL, device = NULL, sets = NULL, like_stats = FALSE) {
+    .Call(`_strictgpu_cpp_call`, operation, args, stays, n, precision, device, sets, like_stats)
 }
 
 cpp_map <- function(program, args, n) {
@@ -107,6 +95,26 @@ cpp_read_kernel <- function(text, name, options) {
 
 cpp_lint <- function(text, options, kernel, mend) {
     .Call(`_strictgpu_cpp_lint`, text, options, kernel, mend)
+}
+
+cpp_operation <- function(name, parameters, tree, random, coerces, counts) {
+    .Call(`_strictgpu_cpp_operation`, name, parameters, tree, random, coerces, counts)
+}
+
+cpp_functions <- function() {
+    .Call(`_strictgpu_cpp_functions`)
+}
+
+cpp_render <- function(operation, args, vectors, precision, reduction = "", grouped = FALSE) {
+    .Call(`_strictgpu_cpp_render`, operation, args, vectors, precision, reduction, grouped)
+}
+
+cpp_print_graph <- function(operation, args, vectors, passes) {
+    .Call(`_strictgpu_cpp_print_graph`, operation, args, vectors, passes)
+}
+
+cpp_interpret <- function(operation, args, vectors, passes, n, library, checked = TRUE) {
+    .Call(`_strictgpu_cpp_interpret`, operation, args, vectors, passes, n, library, checked)
 }
 
 cpp_open_backend <- function(backend, nvrtc, compiler, scratch) {

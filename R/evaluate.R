@@ -1,13 +1,16 @@
 # The one way by which generated code runs: an operation is applied to R vectors at once, or is
 # deferred if any argument is a gpu_vector.
 
-# Operations by name, and their compiled kernels by what the emitter was asked for.
+# Operations by name, and their compiled kernels by what was asked of the renderer.
 operations <- new.env(parent = emptyenv())
 generated <- new.env(parent = emptyenv())
 
-# `coerces` says that integer arguments may be passed as reals, which saves a compilation.
-new_operation <- function(name, parameters, tree, coerces = FALSE) {
-  cpp_operation(name, as.character(parameters), tree, coerces)
+# random    it takes the `stream_keys` after its `parameters`
+# coerces   integer arguments may be passed as reals, which saves a compilation
+# counts    its first argument should be whole, and a warning may show one that is not
+new_operation <- function(name, parameters, tree, random = FALSE, coerces = FALSE, counts = FALSE) {
+  parameters <- c(character(), parameters, if (random) stream_keys)
+  cpp_operation(name, parameters, tree, random, coerces, counts)
 }
 
 # An operation of our own, written as an R kernel.
@@ -21,14 +24,14 @@ internal_operation <- function(name, fn) {
 }
 
 # Called from C++ when `generated` has no kernel for `key`.
-build_generated <- function(key, emitted, precision, device) {
-  program <- build_program(emitted$text, emitted$name, precision, device,
-    is_long = emitted$is_long, loops = emitted$loops
+build_generated <- function(key, kernel, precision, device) {
+  program <- build_program(kernel$text, kernel$name, precision, device,
+    is_long = kernel$is_long, loops = kernel$loops
   )
-  emitted$program <- program$pointer
+  kernel$program <- program$pointer
   the$generated_builds <- sum(the$generated_builds, 1)
   if (length(generated) >= 512L) forget_generated()
-  generated[[key]] <- emitted[c("program", "type", "cost")]
+  generated[[key]] <- kernel[c("program", "type", "cost")]
 }
 
 forget_generated <- function() rm(list = names(generated), envir = generated)
@@ -62,23 +65,23 @@ eval_distribution <- function(kind, family, args, flags, precision, device, foll
   } else if (random) {
     draw(operation, family, args, draw_count(n), precision, device[["id"]])
   } else {
-    cpp_apply(operation, args, NULL, precision, device[["id"]], TRUE)
+    cpp_call(operation, args, FALSE, NULL, precision, device[["id"]], NULL, TRUE)
   }
 }
 
 # Flags are literals, so there is an operation for each setting: that of the flags a, b is at the
 # binary number 1ab.
 distribution_operations <- function(kind, family, args) {
-  row <- families[[sub("_mu$", "", family)]]
-  keys <- if (kind == "r") c("^key0", "^key1")
-  stream <- if (kind == "r") list(node("stream", lapply(keys, variable)))
+  random <- kind == "r"
+  counts <- kind == "d" && kernel_families[[family]]$discrete
   count <- c(d = 1L, p = 2L, q = 2L, r = 0L)[[kind]]
   variants <- list()
   for (variant in seq(2^count, length.out = 2^count)) {
     flags <- lapply(rev(seq_len(count)), function(bit) constant(variant %/% 2^(bit - 1) %% 2 == 1))
-    operands <- c(stream, lapply(names(args), variable), flags)
-    tree <- node(kind, operands, family, as.double(row$discrete))
-    variants[[variant]] <- new_operation(paste0(kind, family), c(names(args), keys), tree, TRUE)
+    operands <- c(if (random) list(stream_node()), lapply(names(args), variable), flags)
+    tree <- family_node(kind, family, operands)
+    name <- paste0(kind, family)
+    variants[[variant]] <- new_operation(name, names(args), tree, random, TRUE, counts)
   }
   known <- as.list(operations[[family]])
   known[[kind]] <- variants
@@ -107,7 +110,7 @@ check_numbers <- function(x, name) {
 defer <- function(operation, args, n = NULL, precision = NULL, device = NULL, sets = NULL) {
   if (!is.null(precision)) precision <- check_precision(precision)
   if (!is.null(device)) device <- resolve_device(device, precision)$id
-  cpp_defer(operation, args, n, precision, device, sets)
+  cpp_call(operation, args, TRUE, n, precision, device, sets)
 }
 
 # The key of a random stream comes from R's generator, so set.seed() governs it.
@@ -128,13 +131,13 @@ defer_draw <- function(operation, args, n, precision, device) {
   precision <- check_precision(precision %||% info$precision %||% "double")
   device <- resolve_device(device %||% info$device, precision)$id
   n <- draw_count(n)
-  with_shape(cpp_defer(operation, with_key(args), n, precision, device, NULL), NULL)
+  with_shape(cpp_call(operation, with_key(args), TRUE, n, precision, device), NULL)
 }
 
 draw <- function(operation, family, args, n, precision, device) {
   force(n)
-  values <- cpp_apply(operation, with_key(args), n, precision, device, TRUE)
-  is_counts <- families[[sub("_mu$", "", family)]]$discrete
+  values <- cpp_call(operation, with_key(args), FALSE, n, precision, device, NULL, TRUE)
+  is_counts <- kernel_families[[family]]$discrete
   fits <- is_counts && max(0, values, na.rm = TRUE) <= .Machine$integer.max
   if (fits) as.integer(values) else values
 }
@@ -148,17 +151,17 @@ draw_count <- function(n) {
   check_count(if (is.numeric(n) || is.logical(n)) trunc(n) else n, "n")
 }
 
-# Called from C++ with what kernels have noted. `args` are the R vectors, if there were such.
-report_notes <- function(notes, name, args) {
-  if (bitwAnd(notes, 2L) != 0L) {
-    x <- if (startsWith(name, "d") && name %in% names(distributions)) as.vector(args[[1L]])
-    first <- x[which(abs(x - round(as.double(x))) > 1e-7 * pmax(1, abs(as.double(x))))[1L]]
-    shown <- if (length(first) == 1L && !is.na(first)) sprintf(" = %f", first) else ""
-    warn_gpu("non_integer", paste0("non-integer x", shown))
+# Called from C++ with the flags that kernels raised; see ir::Flag. `counts` is the R vector that
+# should have been whole, if there is one.
+warn_of_status <- function(status, counts = NULL) {
+  raised <- function(flag) bitwAnd(status, bitwShiftL(1L, flag)) != 0L
+  if (raised(1L)) {
+    x <- as.double(counts)
+    first <- x[which(abs(x - round(x)) > 1e-7 * pmax(1, abs(x)))[1L]]
+    warn_gpu("non_integer", paste0("non-integer x", if (!is.na(first)) sprintf(" = %f", first)))
   }
-  if (bitwAnd(notes, 8L) != 0L) warn_gpu("overflow", "NAs produced by integer overflow")
-  if (bitwAnd(notes, 1L) != 0L) {
-    draws <- identical(find_distribution(sub("_mu$", "", name))$kind, "r")
-    warn_gpu("nan", if (draws) "NAs produced" else "NaNs produced")
-  }
+  if (raised(2L)) warn_gpu("loop", "a loop reached its bound: NaNs produced")
+  if (raised(3L)) warn_gpu("overflow", "NAs produced by integer overflow")
+  if (raised(4L)) warn_gpu("nan", "NAs produced")
+  if (raised(0L)) warn_gpu("nan", "NaNs produced")
 }

@@ -1,26 +1,34 @@
-# The distribution families. Each has a row here and a file in inst/kernels/families/.
+# The one table of distribution families, which the translator, the cost model, the literal check
+# and gpu_verify() read. Each has a row here and a file in inst/kernels/families/.
 #
-# formals   stats' arguments between the first and the flags, with their defaults
-# kernels   for each kernel family behind it, the kernel's parameters in terms of `formals`
-# support   the least and the greatest value, in terms of the first kernel's parameters
-# typical   sets of arguments, small to large, from which gpu_verify() makes inputs
-# count     the name of the first argument of the r function
-new_family <- function(formals, support, typical, kernels = NULL, discrete = FALSE, count = "n") {
+# formals     the arguments between the first and the flags, with their defaults
+# support     the least and the greatest value, in terms of the first kernel's parameters
+# typical     sets of arguments, small to large, from which gpu_verify() makes inputs
+# kernels     for each kernel family behind it, the kernel's parameters in terms of `formals`
+# count       the name of the first argument of the r function
+# costs       of one value of each function, very roughly, in arithmetic operations
+# structure   the library's type for its parameters, if that is not "sg_" and the kernel family
+new_family <- function(formals, support, typical, kernels = NULL, discrete = FALSE, count = "n",
+                       costs = c(d = 100, p = 1000, q = 5000, r = 1000), structure = NULL) {
   list(
     formals = formals, kernels = kernels, support = substitute(support), discrete = discrete,
-    typical = .mapply(list, typical, NULL), count = count
+    typical = .mapply(list, typical, NULL), count = count, costs = costs, structure = structure
   )
 }
+
+closed_form <- c(d = 12, p = 40, q = 40, r = 40)
 
 # nolint start: spaces_inside_linter. An argument without a default is written `name = `.
 families <- list(
   norm = new_family(
     alist(mean = 0, sd = 1), c(-Inf, Inf),
-    list(mean = c(0, -3.5, 250), sd = c(1, 0.125, 40))
+    list(mean = c(0, -3.5, 250), sd = c(1, 0.125, 40)),
+    costs = closed_form
   ),
   lnorm = new_family(
     alist(meanlog = 0, sdlog = 1), c(0, Inf),
-    list(meanlog = c(0, -2, 5), sdlog = c(1, 0.25, 2.5))
+    list(meanlog = c(0, -2, 5), sdlog = c(1, 0.25, 2.5)),
+    costs = closed_form
   ),
   gamma = new_family(
     alist(shape = , rate = 1, scale = 1 / rate), c(0, Inf),
@@ -39,23 +47,28 @@ families <- list(
   ),
   exp = new_family(
     alist(rate = 1), c(0, Inf), list(rate = c(1, 0.125, 30)),
-    kernels = list(exp = alist(scale = 1 / rate))
+    kernels = list(exp = alist(scale = 1 / rate)),
+    costs = closed_form, structure = "sg_exponential"
   ),
   logis = new_family(
     alist(location = 0, scale = 1), c(-Inf, Inf),
-    list(location = c(0, -3.5, 250), scale = c(1, 0.125, 40))
+    list(location = c(0, -3.5, 250), scale = c(1, 0.125, 40)),
+    costs = closed_form
   ),
   cauchy = new_family(
     alist(location = 0, scale = 1), c(-Inf, Inf),
-    list(location = c(0, -3.5, 250), scale = c(1, 0.125, 40))
+    list(location = c(0, -3.5, 250), scale = c(1, 0.125, 40)),
+    costs = closed_form
   ),
   weibull = new_family(
     alist(shape = , scale = 1), c(0, Inf),
-    list(shape = c(0.5, 1.5, 20), scale = c(1, 3, 0.25))
+    list(shape = c(0.5, 1.5, 20), scale = c(1, 3, 0.25)),
+    costs = closed_form
   ),
   unif = new_family(
     alist(min = 0, max = 1), c(min, max),
-    list(min = c(0, -3, 100), max = c(1, 7.5, 1e4))
+    list(min = c(0, -3, 100), max = c(1, 7.5, 1e4)),
+    costs = closed_form
   ),
   binom = new_family(
     alist(size = , prob = ), c(0, size),
@@ -86,7 +99,18 @@ families <- list(
 )
 # nolint end
 
-# One of stats' functions: its family's row, with
+# The rows again, under the names of their kernel families.
+kernel_families <- do.call(c, lapply(names(families), function(name) {
+  row <- families[[name]]
+  sapply(if (is.null(row$kernels)) name else names(row$kernels), function(x) row, simplify = FALSE)
+}))
+
+# NULL if stats has no such function.
+stats_function <- function(name) {
+  if (name %in% getNamespaceExports("stats")) getExportedValue("stats", name)
+}
+
+# One function of a distribution: its family's row, with
 #
 # name, kind, family   such as "pgamma", "p" and "gamma"
 # formals              all of the function's formals

@@ -129,10 +129,11 @@ bind_arguments <- function(state, given) {
   translation <- state$translations[[key]]
   if (is.null(translation) || !all(vapply(translation$premises, holds, NA))) {
     translation <- translate_function(state$fn, supplied, state$max_iterations)
-    parameters <- c(
-      supplied, names(translation$captures), if (translation$random) c("^key0", "^key1")
+    parameters <- c(supplied, names(translation$captures))
+    translation$operation <- new_operation(
+      state$name, parameters, translation$tree, translation$random
     )
-    translation$operation <- new_operation(state$name, parameters, translation$tree)
+    translation$tree <- NULL
     state$translations[[key]] <- translation
     state$reads <- union(state$reads, translation$reads)
   }
@@ -173,21 +174,16 @@ keyed_arguments <- function(bound) {
     check_recycling(lengths(given))
   }
   bound <- bind_arguments(state, given)
-  if (on_device) {
-    return(
-      cpp_defer(bound$operation, keyed_arguments(bound), n, state$precision, state$device, NULL)
-    )
-  }
   builds <- the$generated_builds
-  on.exit(if (!identical(builds, the$generated_builds)) remember_call(state, bound))
-  cpp_apply(bound$operation, keyed_arguments(bound), n, state$precision, state$device, FALSE)
+  if (!on_device) on.exit(if (!identical(builds, the$generated_builds)) remember_call(state, bound))
+  cpp_call(bound$operation, keyed_arguments(bound), on_device, n, state$precision, state$device)
 }
 
 # The program for the kinds of argument that were last compiled for. Before any call, those without
 # a default are taken to be vectors of doubles.
 function_program <- function(state) {
-  emitted <- cpp_emit(state$last$operation, state$last$args, state$last$vectors, state$precision)
-  build_program(emitted$text, emitted$name, state$precision, state$device)
+  kernel <- cpp_render(state$last$operation, state$last$args, state$last$vectors, state$precision)
+  build_program(kernel$text, kernel$name, state$precision, state$device)
 }
 
 #' @export

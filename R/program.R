@@ -81,13 +81,6 @@ load_resources <- function() {
   the$resources_loaded <- TRUE
 }
 
-# Called from C++ with the bits that a generated kernel set in sg_status.
-warn_of_status <- function(status) {
-  if (bitwAnd(status, 2L) != 0L) warn_gpu("non_integer", "non-integer x: its density is 0")
-  if (bitwAnd(status, 4L) != 0L) warn_gpu("loop", "a loop reached its bound: NaNs produced")
-  if (bitwAnd(status, 1L) != 0L) warn_gpu("nan", "NaNs produced")
-}
-
 # Called from C++ during a long call, and with NULL at its end.
 show_progress <- function(fraction) {
   if (is.null(fraction)) {

@@ -1,12 +1,12 @@
 # The functions of R that a kernel may call.
 
-# One of base R's functions on trees. Constants are worked out here, in double precision, so that
-# sqrt(2 * pi) is one literal, rounded once.
+# A row of the table of operations, on trees. Constants are worked out here, in double precision, so
+# that sqrt(2 * pi) is one literal, rounded once.
 operation <- function(op, ...) {
   args <- list(...)
   if (all(vapply(args, is_constant, NA))) {
-    fn <- get(op, baseenv())
-    value <- tryCatch(do.call(fn, lapply(args, `[[`, 3L)), warning = function(w) NULL)
+    values <- lapply(args, `[[`, "value")
+    value <- tryCatch(do.call(r_function(op), values), warning = function(w) NULL)
     if (!is.null(value)) {
       return(constant(value))
     }
@@ -14,14 +14,11 @@ operation <- function(op, ...) {
   node(op, args)
 }
 
-unary_functions <- c(
-  "!", "abs", "sign", "sqrt", "floor", "ceiling", "trunc", "exp", "expm1", "log1p", "log2",
-  "log10", "cos", "sin", "tan", "cospi", "sinpi", "tanpi", "acos", "asin", "atan", "cosh", "sinh",
-  "tanh", "acosh", "asinh", "atanh", "gamma", "lgamma", "digamma", "trigamma", "is.na", "is.nan",
-  "is.finite", "is.infinite", "isTRUE", "isFALSE", "as.logical", "as.integer", "as.double"
-)
-
-binary_operators <- c("*", "/", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|")
+# The function of base R, or of this package, that has this name; or NULL.
+r_function <- function(name) {
+  exported <- exists(name, getNamespaceInfo("strictgpu", "exports"), inherits = FALSE)
+  get0(name, if (exported) the_namespace() else baseenv(), mode = "function", inherits = FALSE)
+}
 
 extreme <- function(op) {
   function(..., na.rm = constant(FALSE)) {
@@ -34,40 +31,40 @@ plus_one <- function(x) operation("+", x, constant(1))
 
 # Working out both alternatives is quickest, but only if the one that R would skip does no harm.
 translate_ifelse <- function(test, yes, no) {
-  if (!has_effect(yes) && !has_effect(no)) {
+  if (!any(yes$acts, yes$loops, no$acts, no$loops)) {
     return(operation("ifelse", test, yes, no))
   }
   chosen <- variable("ifelse#")
   node("{", list(
-    assignment("ifelse#", test),
+    temporary_assignment("ifelse#", test),
     node("if", list(node("is.na", list(chosen)), constant(NA), node("if", list(chosen, yes, no))))
   ))
 }
 
-# Whether `tree` can stop its function, set a variable of it, or fail to end. Of the body of a
-# function that it calls, which is not its `own`, only the last counts.
-has_effect <- function(tree, own = TRUE) {
-  op <- tree[[1L]]
-  parts <- tree[[4L]]
-  if (op == "call") {
-    arguments <- lapply(parts[-1L], function(passed) passed[[4L]][[1L]])
-    return(has_effect(parts[[1L]], FALSE) || any(vapply(arguments, has_effect, NA, own)))
+# For each function that a kernel may call, what makes its tree of its arguments' trees, which it
+# takes under R's own names. Most follow from their rows in src/ir/operations.cpp.
+base_functions <- function() {
+  if (is.null(the$base_functions)) {
+    builders <- list()
+    for (row in cpp_functions()) builders[[row$name]] <- plain_builder(row$name, row$arity)
+    builders[names(special_functions)] <- special_functions
+    the$base_functions <- builders[!vapply(lapply(names(builders), r_function), is.null, NA)]
   }
-  sets <- op == "<-" && !grepl("#", tree[[2L]], fixed = TRUE) # not a temporary
-  op == "loop" || own && (sets || op %in% c("if", "return", "break", "next")) ||
-    any(vapply(parts, has_effect, NA, own))
+  the$base_functions
 }
 
-# Each takes trees under base R's own argument names.
-base_functions <- c(
-  sapply(unary_functions, function(op) function(x) operation(op, x)),
-  sapply(binary_operators, function(op) function(e1, e2) operation(op, e1, e2)),
+plain_builder <- function(op, arity) {
+  force(op)
+  if (arity == 1L) function(x) operation(op, x) else function(e1, e2) operation(op, e1, e2)
+}
+
+special_functions <- c(
   sapply(c("+", "-"), function(op) {
     function(e1, e2 = NULL) if (is.null(e2)) operation(op, e1) else operation(op, e1, e2)
   }),
   list(
     "^" = function(e1, e2) {
-      squares <- is_constant(e2) && isTRUE(e2[[3L]] == 2) && !is_constant(e1)
+      squares <- is_constant(e2) && isTRUE(e2$value == 2) && !is_constant(e1)
       if (squares) node("square", list(e1)) else operation("^", e1, e2)
     },
     log = function(x, base = NULL) {
@@ -160,8 +157,8 @@ called_function <- function(expr, scope) {
     if (is.null(fn)) {
       abort_translation(expr, "There is no such function.", "Define it before the kernel.")
     }
-    is_rs_own <- is_foreign(fn) && !is.null(base_functions[[name]]) &&
-      identical(fn, get(name, baseenv()))
+    is_rs_own <- is_foreign(fn) && !is.null(base_functions()[[name]]) &&
+      identical(fn, r_function(name))
     if (!is_rs_own) assume(call("get0", name, mode = "function"), scope)
     return(fn)
   }
@@ -173,14 +170,15 @@ known_function <- function(fn, name) {
   if (!is_foreign(fn) || is.null(fn)) {
     return(NULL)
   }
-  for (candidate in c(intersect(name, names(base_functions)), names(base_functions))) {
-    if (identical(fn, get(candidate, baseenv()))) {
-      return(list(base = base_functions[[candidate]]))
+  builders <- base_functions()
+  for (candidate in c(intersect(name, names(builders)), names(builders))) {
+    if (identical(fn, r_function(candidate))) {
+      return(list(base = builders[[candidate]]))
     }
   }
   for (distribution in distributions) {
     ours <- get0(paste0("gpu_", distribution$name), the_namespace(), inherits = FALSE)
-    if (identical(fn, getExportedValue("stats", distribution$name)) || identical(fn, ours)) {
+    if (identical(fn, stats_function(distribution$name)) || identical(fn, ours)) {
       return(list(distribution = distribution))
     }
   }
@@ -198,11 +196,11 @@ translate_base <- function(build, expr, scope) {
       x = deparse(expr, nlines = 1L)
     ))
   }
-  do.call(build, translate_all(args, scope))
+  after(translate_all(args, scope), function(trees) do.call(build, trees))
 }
 
 translate_distribution <- function(distribution, expr, scope) {
-  supplied <- match_arguments(getExportedValue("stats", distribution$name), expr)
+  supplied <- match_arguments(as.function(c(distribution$formals, list(NULL))), expr)
   matched <- tryCatch(match_distribution(distribution, supplied), strictgpu_error = function(e) {
     e$message <- paste0(e$message, "\nx ", deparse(expr, nlines = 1L))
     stop(e)
@@ -217,7 +215,17 @@ translate_distribution <- function(distribution, expr, scope) {
     }
     scope$found$random <- TRUE
   }
-  first <- if (distribution$kind == "r") variable("^stream") else translate(first, scope)
-  rest <- translate_all(c(matched$args[-1L], matched$flags), scope)
-  node(distribution$kind, c(list(first), rest), matched$family, as.double(distribution$discrete))
+  draws <- distribution$kind == "r"
+  exprs <- c(if (draws) matched$args[-1L] else matched$args, matched$flags)
+  after(translate_all(exprs, scope), function(trees) {
+    family_node(distribution$kind, matched$family, c(if (draws) list(variable("^stream")), trees))
+  })
+}
+
+family_node <- function(kind, family, args) {
+  row <- kernel_families[[family]]
+  node(kind, args, family = list(
+    name = family, structure = row$structure %||% paste0("sg_", family), discrete = row$discrete,
+    cost = row$costs[[kind]]
+  ))
 }

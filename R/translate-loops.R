@@ -7,20 +7,31 @@ translate_loop <- function(expr, scope, wanted) {
   }
   counter <- temporary(scope, "turn")
   sequence <- if (kind == "for") translate_sequence(expr[[3L]], variable(counter), scope)
-  scope$loops <- scope$loops + 1L
-  if (scope$loops > 8L) abort_translation(expr, "Loops nest too deeply.", "Use at most 8 levels.")
-  statement <- function(body) translate(body, scope, wanted = FALSE)
-  body <- perhaps(scope, switch(kind,
-    "for" = node("{", list(
-      set_variable(as.character(expr[[2L]]), sequence$element, scope), statement(expr[[4L]])
-    )),
-    "while" = node("if", list(translate(expr[[2L]], scope), statement(expr[[3L]]), node("break"))),
-    "repeat" = statement(expr[[2L]])
-  ))$tree
-  scope$loops <- scope$loops - 1L
-  times <- if (kind == "for") list(sequence$times)
-  loop <- node("loop", c(list(body), times), counter, as.double(scope$found$max_iterations))
-  node("{", c(sequence$setup, list(loop)))
+  after(sequence, function(over) {
+    scope$loops <- scope$loops + 1L
+    if (scope$loops > 8L) abort_translation(expr, "Loops nest too deeply.", "Use at most 8 levels.")
+    after(perhaps(scope, translate_turn(expr, over$element, scope)), function(body) {
+      scope$loops <- scope$loops - 1L
+      parts <- c(list(body$tree), if (kind == "for") list(over$times))
+      loop <- node("loop", parts, counter, as.double(scope$found$max_iterations))
+      node("{", c(over$setup, list(loop)))
+    })
+  })
+}
+
+translate_turn <- function(expr, element, scope) {
+  kind <- as.character(expr[[1L]])
+  head <- switch(kind,
+    "for" = set_variable(as.character(expr[[2L]]), element, scope),
+    "while" = translate(expr[[2L]], scope),
+    "repeat" = node("{")
+  )
+  after(head, function(head) {
+    after(translate(expr[[length(expr)]], scope, wanted = FALSE), function(body) {
+      parts <- list(head, body)
+      if (kind == "while") node("if", c(parts, list(node("break")))) else node("{", parts)
+    })
+  })
 }
 
 # What a `for` runs over: the `setup` before the loop, how many `times` it turns, and the
@@ -31,34 +42,35 @@ translate_sequence <- function(expr, counter, scope) {
     expr <- call("seq_len", assume(call("length", expr[[2L]]), scope))
   }
   if (rlang::is_call(expr, "seq_len", n = 1L)) {
-    return(list(
-      times = translate(expr[[2L]], scope), element = operation("+", counter, constant(1L))
-    ))
+    return(after(translate(expr[[2L]], scope), function(times) {
+      list(times = times, element = operation("+", counter, constant(1L)))
+    }))
   }
   if (rlang::is_call(expr, c(":", "seq", "seq.int"))) {
     args <- match_arguments(function(from, to, by, length.out, along.with) NULL, expr)
     if (setequal(setdiff(names(args), "by"), c("from", "to"))) {
-      return(translate_range(translate_all(args, scope), counter, scope))
+      return(after(translate_all(args, scope), function(x) translate_range(x, counter, scope)))
     }
   }
-  elements <- short_vector(expr, scope)
-  if (is.null(elements)) {
-    abort_translation(
-      expr, "A kernel's `for` cannot run over this.",
-      "Use `a:b`, `seq_len(n)`, `seq(a, b, by)`, `c(...)`, a captured vector, or `while`."
+  after(short_vector(expr, scope), function(elements) {
+    if (is.null(elements)) {
+      abort_translation(
+        expr, "A kernel's `for` cannot run over this.",
+        "Use `a:b`, `seq_len(n)`, `seq(a, b, by)`, `c(...)`, a captured vector, or `while`."
+      )
+    }
+    held <- hold(elements, scope)
+    list(
+      setup = held$setup, times = constant(length(elements)),
+      element = pick(counter, held$values, first = 0L)
     )
-  }
-  held <- hold(elements, scope)
-  list(
-    setup = held$setup, times = constant(length(elements)),
-    element = pick(counter, held$values, first = 0L)
-  )
+  })
 }
 
 translate_range <- function(args, counter, scope) {
   from <- args$from
-  if (is.null(args$by) && is_constant(from) && isTRUE(from[[3L]] %% 1 == 0)) {
-    if (abs(from[[3L]]) < 2^31) args$from <- constant(as.integer(from[[3L]]))
+  if (is.null(args$by) && is_constant(from) && isTRUE(from$value %% 1 == 0)) {
+    if (abs(from$value) < 2^31) args$from <- constant(as.integer(from$value))
   }
   held <- hold(args, scope)
   ends <- held$values
@@ -86,7 +98,7 @@ hold <- function(trees, scope) {
   setup <- list()
   for (i in which(!vapply(trees, is_constant, NA))) {
     name <- temporary(scope, "held")
-    setup <- c(setup, list(assignment(name, trees[[i]])))
+    setup <- c(setup, list(temporary_assignment(name, trees[[i]])))
     trees[[i]] <- variable(name)
   }
   list(setup = setup, values = trees)

@@ -1,6 +1,6 @@
 # Elementwise operations on gpu_vectors. Each only records what is to be done.
 
-# `op` is one that src/expression/operations.cpp knows.
+# `op` is one that src/ir/operations.cpp knows.
 lazily <- function(op, args) {
   key <- paste0(op, length(args))
   operation <- operations[[key]]
@@ -9,7 +9,7 @@ lazily <- function(op, args) {
     operation <- new_operation(op, parameters, node(op, lapply(parameters, variable)))
     operations[[key]] <- operation
   }
-  cpp_defer(operation, args, NULL, NULL, NULL, NULL)
+  cpp_call(operation, args, TRUE)
 }
 
 # Whether a device can take `args`: all are numbers, and one is there already.

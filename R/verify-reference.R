@@ -67,8 +67,6 @@ with_distribution <- function(reference, fn, subject) {
   reference
 }
 
-stats_function <- function(name) getExportedValue("stats", name)
-
 # An R function that is a kernel describes one element, so it may not be vectorised.
 evaluator <- function(fn, vectorised) {
   if (vectorised) {

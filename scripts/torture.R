@@ -71,7 +71,7 @@ plain <- work()
 entries <- ls(inner, pattern = "^cpp_")
 for (name in entries) wrap(name, TRUE)
 callbacks <- c(
-  "abort_native", "build_generated", "report_notes", "warn_of_status", "read_included",
+  "abort_native", "build_generated", "warn_of_status", "read_included",
   "announce_copy"
 )
 for (name in callbacks) wrap(name, FALSE)

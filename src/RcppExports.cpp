@@ -110,61 +110,20 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// cpp_operation
-SEXP cpp_operation(std::string name, Rcpp::CharacterVector parameters, SEXP tree, bool coerces);
-RcppExport SEXP _strictgpu_cpp_operation(SEXP nameSEXP, SEXP parametersSEXP, SEXP treeSEXP, SEXP coercesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< std::string >::type name(nameSEXP);
-    Rcpp::traits::input_parameter< Rcpp::CharacterVector >::type parameters(parametersSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
-    Rcpp::traits::input_parameter< bool >::type coerces(coercesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_operation(name, parameters, tree, coerces));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_emit
-Rcpp::List cpp_emit(SEXP operation, SEXP args, Rcpp::LogicalVector vectors, std::string precision, std::string reduction, bool grouped);
-RcppExport SEXP _strictgpu_cpp_emit(SEXP operationSEXP, SEXP argsSEXP, SEXP vectorsSEXP, SEXP precisionSEXP, SEXP reductionSEXP, SEXP groupedSEXP) {
+// cpp_call
+SEXP cpp_call(SEXP operation, SEXP args, bool stays, SEXP n, SEXP precision, SEXP device, SEXP sets, bool like_stats);
+RcppExport SEXP _strictgpu_cpp_call(SEXP operationSEXP, SEXP argsSEXP, SEXP staysSEXP, SEXP nSEXP, SEXP precisionSEXP, SEXP deviceSEXP, SEXP setsSEXP, SEXP like_statsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type operation(operationSEXP);
     Rcpp::traits::input_parameter< SEXP >::type args(argsSEXP);
-    Rcpp::traits::input_parameter< Rcpp::LogicalVector >::type vectors(vectorsSEXP);
-    Rcpp::traits::input_parameter< std::string >::type precision(precisionSEXP);
-    Rcpp::traits::input_parameter< std::string >::type reduction(reductionSEXP);
-    Rcpp::traits::input_parameter< bool >::type grouped(groupedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_emit(operation, args, vectors, precision, reduction, grouped));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_apply
-SEXP cpp_apply(SEXP operation, SEXP args, SEXP n, std::string precision, std::string device, bool like_stats);
-RcppExport SEXP _strictgpu_cpp_apply(SEXP operationSEXP, SEXP argsSEXP, SEXP nSEXP, SEXP precisionSEXP, SEXP deviceSEXP, SEXP like_statsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type operation(operationSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type args(argsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
-    Rcpp::traits::input_parameter< std::string >::type precision(precisionSEXP);
-    Rcpp::traits::input_parameter< std::string >::type device(deviceSEXP);
-    Rcpp::traits::input_parameter< bool >::type like_stats(like_statsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_apply(operation, args, n, precision, device, like_stats));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_defer
-SEXP cpp_defer(SEXP operation, SEXP args, SEXP n, SEXP precision, SEXP device, SEXP sets);
-RcppExport SEXP _strictgpu_cpp_defer(SEXP operationSEXP, SEXP argsSEXP, SEXP nSEXP, SEXP precisionSEXP, SEXP deviceSEXP, SEXP setsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type operation(operationSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type args(argsSEXP);
+    Rcpp::traits::input_parameter< bool >::type stays(staysSEXP);
     Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
     Rcpp::traits::input_parameter< SEXP >::type precision(precisionSEXP);
     Rcpp::traits::input_parameter< SEXP >::type device(deviceSEXP);
     Rcpp::traits::input_parameter< SEXP >::type sets(setsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_defer(operation, args, n, precision, device, sets));
+    Rcpp::traits::input_parameter< bool >::type like_stats(like_statsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_call(operation, args, stays, n, precision, device, sets, like_stats));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -312,6 +271,74 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<std::string>& >::type kernel(kernelSEXP);
     Rcpp::traits::input_parameter< bool >::type mend(mendSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_lint(text, options, kernel, mend));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_operation
+SEXP cpp_operation(std::string name, Rcpp::CharacterVector parameters, SEXP tree, bool random, bool coerces, bool counts);
+RcppExport SEXP _strictgpu_cpp_operation(SEXP nameSEXP, SEXP parametersSEXP, SEXP treeSEXP, SEXP randomSEXP, SEXP coercesSEXP, SEXP countsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< std::string >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< Rcpp::CharacterVector >::type parameters(parametersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< bool >::type random(randomSEXP);
+    Rcpp::traits::input_parameter< bool >::type coerces(coercesSEXP);
+    Rcpp::traits::input_parameter< bool >::type counts(countsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_operation(name, parameters, tree, random, coerces, counts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_functions
+Rcpp::List cpp_functions();
+RcppExport SEXP _strictgpu_cpp_functions() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_functions());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_render
+Rcpp::List cpp_render(SEXP operation, SEXP args, Rcpp::LogicalVector vectors, std::string precision, std::string reduction, bool grouped);
+RcppExport SEXP _strictgpu_cpp_render(SEXP operationSEXP, SEXP argsSEXP, SEXP vectorsSEXP, SEXP precisionSEXP, SEXP reductionSEXP, SEXP groupedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type operation(operationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type args(argsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::LogicalVector >::type vectors(vectorsSEXP);
+    Rcpp::traits::input_parameter< std::string >::type precision(precisionSEXP);
+    Rcpp::traits::input_parameter< std::string >::type reduction(reductionSEXP);
+    Rcpp::traits::input_parameter< bool >::type grouped(groupedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_render(operation, args, vectors, precision, reduction, grouped));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_print_graph
+std::string cpp_print_graph(SEXP operation, SEXP args, Rcpp::LogicalVector vectors, std::vector<std::string> passes);
+RcppExport SEXP _strictgpu_cpp_print_graph(SEXP operationSEXP, SEXP argsSEXP, SEXP vectorsSEXP, SEXP passesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type operation(operationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type args(argsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::LogicalVector >::type vectors(vectorsSEXP);
+    Rcpp::traits::input_parameter< std::vector<std::string> >::type passes(passesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_print_graph(operation, args, vectors, passes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_interpret
+Rcpp::List cpp_interpret(SEXP operation, Rcpp::List args, Rcpp::LogicalVector vectors, std::vector<std::string> passes, int n, Rcpp::Function library, bool checked);
+RcppExport SEXP _strictgpu_cpp_interpret(SEXP operationSEXP, SEXP argsSEXP, SEXP vectorsSEXP, SEXP passesSEXP, SEXP nSEXP, SEXP librarySEXP, SEXP checkedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type operation(operationSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type args(argsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::LogicalVector >::type vectors(vectorsSEXP);
+    Rcpp::traits::input_parameter< std::vector<std::string> >::type passes(passesSEXP);
+    Rcpp::traits::input_parameter< int >::type n(nSEXP);
+    Rcpp::traits::input_parameter< Rcpp::Function >::type library(librarySEXP);
+    Rcpp::traits::input_parameter< bool >::type checked(checkedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_interpret(operation, args, vectors, passes, n, library, checked));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -697,10 +724,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_build_info", (DL_FUNC) &_strictgpu_cpp_build_info, 0},
     {"_strictgpu_cpp_error_kinds", (DL_FUNC) &_strictgpu_cpp_error_kinds, 0},
     {"_strictgpu_cpp_set_generated", (DL_FUNC) &_strictgpu_cpp_set_generated, 1},
-    {"_strictgpu_cpp_operation", (DL_FUNC) &_strictgpu_cpp_operation, 4},
-    {"_strictgpu_cpp_emit", (DL_FUNC) &_strictgpu_cpp_emit, 6},
-    {"_strictgpu_cpp_apply", (DL_FUNC) &_strictgpu_cpp_apply, 6},
-    {"_strictgpu_cpp_defer", (DL_FUNC) &_strictgpu_cpp_defer, 6},
+    {"_strictgpu_cpp_call", (DL_FUNC) &_strictgpu_cpp_call, 8},
     {"_strictgpu_cpp_map", (DL_FUNC) &_strictgpu_cpp_map, 3},
     {"_strictgpu_cpp_map_resident", (DL_FUNC) &_strictgpu_cpp_map_resident, 3},
     {"_strictgpu_cpp_launch", (DL_FUNC) &_strictgpu_cpp_launch, 4},
@@ -714,6 +738,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_release_idle", (DL_FUNC) &_strictgpu_cpp_release_idle, 0},
     {"_strictgpu_cpp_read_kernel", (DL_FUNC) &_strictgpu_cpp_read_kernel, 3},
     {"_strictgpu_cpp_lint", (DL_FUNC) &_strictgpu_cpp_lint, 4},
+    {"_strictgpu_cpp_operation", (DL_FUNC) &_strictgpu_cpp_operation, 6},
+    {"_strictgpu_cpp_functions", (DL_FUNC) &_strictgpu_cpp_functions, 0},
+    {"_strictgpu_cpp_render", (DL_FUNC) &_strictgpu_cpp_render, 6},
+    {"_strictgpu_cpp_print_graph", (DL_FUNC) &_strictgpu_cpp_print_graph, 4},
+    {"_strictgpu_cpp_interpret", (DL_FUNC) &_strictgpu_cpp_interpret, 7},
     {"_strictgpu_cpp_open_backend", (DL_FUNC) &_strictgpu_cpp_open_backend, 4},
     {"_strictgpu_cpp_open_nvrtc", (DL_FUNC) &_strictgpu_cpp_open_nvrtc, 1},
     {"_strictgpu_cpp_cuda_target", (DL_FUNC) &_strictgpu_cpp_cuda_target, 2},

@@ -200,8 +200,8 @@ void LongCall::end() {
   if (std::exchange(shown_, false)) package_function("show_progress")(R_NilValue);
 }
 
-void warn_of(Status status) {
-  if (status != 0) package_function("warn_of_status")(static_cast<int>(status));
+void warn_of(Status status, SEXP counts) {
+  if (status != 0) package_function("warn_of_status")(static_cast<int>(status), counts);
 }
 
 }  // namespace strictgpu::glue

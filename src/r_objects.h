@@ -52,6 +52,7 @@ class LongCall {
 };
 
 // Gives R's warnings for what a generated kernel reported.
-void warn_of(Status status);
+// `counts`, if given, is the R vector in which to look for a count that is no integer.
+void warn_of(Status status, SEXP counts = R_NilValue);
 
 }  // namespace strictgpu::glue

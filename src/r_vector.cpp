@@ -11,10 +11,9 @@
 
 using strictgpu::Error;
 using strictgpu::ErrorKind;
-using strictgpu::expression::Reduction;
-using strictgpu::expression::Type;
+using strictgpu::ir::Type;
+using strictgpu::schedule::Totals;
 using strictgpu::glue::guarded;
-using strictgpu::vector::Totals;
 using strictgpu::vector::Value;
 
 namespace glue = strictgpu::glue;
@@ -43,17 +42,6 @@ SEXP class_of(Type type, int dimensions) {
   R_PreserveObject(classes);
   MARK_NOT_MUTABLE(classes);
   return classes;
-}
-
-double sum_of(const Totals& totals, double& error) {
-  constexpr double inf = std::numeric_limits<double>::infinity();
-  if (totals.met_inf() || totals.met_minus_inf()) {
-    return !totals.met_minus_inf() ? inf : totals.met_inf() ? R_NaN : -inf;
-  }
-  if (!std::isfinite(totals.high)) return totals.high;
-  const double sum = totals.high + totals.low;
-  error = totals.low - (sum - totals.high);
-  return sum;
 }
 
 }  // namespace
@@ -295,8 +283,7 @@ SEXP cpp_vector_reduce(SEXP x, std::string kind, bool na_rm, int sets, SEXP grou
     const auto value = glue::value_of(x);
     std::optional<std::size_t> chosen;
     if (groups != R_NilValue) chosen = glue::length_of(Rf_asReal(groups));
-    const bool sum = kind == "sum";
-    const std::vector<Totals> all = reduce(*value, sum ? Reduction::sum : Reduction::range,
+    const std::vector<Totals> all = reduce(*value, strictgpu::schedule::reduction_named(kind),
                                            static_cast<std::size_t>(sets), chosen, services);
     Rcpp::NumericVector first(sets), second(sets), count(sets);
     Rcpp::LogicalVector overflowed(sets);
@@ -305,12 +292,10 @@ SEXP cpp_vector_reduce(SEXP x, std::string kind, bool na_rm, int sets, SEXP grou
       count[i] = static_cast<double>(value->length - (na_rm ? totals.missing : 0));
       if (totals.missing > 0 && !na_rm) {
         first[i] = second[i] = totals.met_na() ? NA_REAL : R_NaN;
-      } else if (sum) {
-        first[i] = sum_of(totals, second[i]);
-        overflowed[i] = !std::isfinite(first[i]) && !totals.met_inf() && !totals.met_minus_inf();
       } else {
-        first[i] = totals.least;
-        second[i] = totals.most;
+        first[i] = totals.a;
+        second[i] = totals.b;
+        overflowed[i] = !std::isfinite(totals.a) && !totals.met_inf() && !totals.met_minus_inf();
       }
     }
     return Rcpp::List::create(Rcpp::Named("first") = first, Rcpp::Named("second") = second,

@@ -1,4 +1,4 @@
-// What the glue of expressions and of gpu_vectors shares.
+// What the glue of operations and of gpu_vectors shares.
 #pragma once
 
 #include <memory>
@@ -30,9 +30,9 @@ std::shared_ptr<vector::Value> uploaded(SEXP x, Device& device, Precision precis
 void check_length(std::size_t length);
 void check_place(const vector::Value& value, const vector::Value& place, const std::string& name);
 
-expression::Type type_of(SEXP x);
-SEXPTYPE r_type(expression::Type type);
-Rcpp::RObject new_result(expression::Type type, std::size_t length);
+ir::Type type_of(SEXP x);
+SEXPTYPE r_type(ir::Type type);
+Rcpp::RObject new_result(ir::Type type, std::size_t length);
 
 // Calls a function of the package. If it signals an error, C++ frames are unwound.
 template <typename... Args>
@@ -43,20 +43,17 @@ Rcpp::RObject call_package(const char* function, const Args&... args) {
 
 // Finds a kernel in R's cache, or has R build it; see Services::build.
 vector::Built build_generated(const vector::Value& where, const std::string& key,
-                              const std::function<expression::Emitted()>& emit);
+                              const std::function<render::Kernel()>& render);
 
-// Runs `work` with the services, and then turns what its kernels noted into warnings. These can
-// say more if the call is known to be the operation `name` on the R vectors `args`.
+// Runs `work` with the services, and then turns its kernels' flags into warnings; see warn_of().
 template <typename Work>
-Rcpp::RObject with_services(Work work, const std::string& name = "", SEXP args = R_NilValue) {
+Rcpp::RObject with_services(Work work, SEXP counts = R_NilValue) {
   return guarded([&] {
     LongCall call;
     vector::Services services{build_generated, call.poll()};
     Rcpp::RObject result = work(services);
     call.end();
-    if (services.status != 0) {
-      call_package("report_notes", static_cast<int>(services.status), name, args);
-    }
+    warn_of(services.status, counts);
     return result;
   });
 }

@@ -10,7 +10,7 @@ namespace {
 
 // With two slots each, these lanes pin 64 MB at most.
 constexpr std::size_t kMostDriverLanes = 16;
-constexpr std::size_t kStatusWords = 4;
+constexpr std::size_t kStatusWords = 8;
 constexpr std::size_t kStatusBytes = kStatusWords * sizeof(std::int32_t);
 
 using Lane = std::array<std::unique_ptr<Slot>, 2>;

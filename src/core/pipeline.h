@@ -18,8 +18,7 @@
 
 namespace strictgpu {
 
-// What generated kernels report through `sg_status`, one bit per word: 1 NaNs produced,
-// 2 a count that is no integer, 4 a loop bound hit, 8 spare.
+// What generated kernels report through `sg_status`, one bit for each word.
 using Status = unsigned;
 
 // A queue with its own staging. Slots are made at first use and kept.

@@ -12,32 +12,27 @@
 #include <vector>
 
 #include "core/memory.h"
-#include "expression/tree.h"
+#include "ir/function.h"
+#include "schedule/plan.h"
 
 namespace strictgpu::vector {
 
-using expression::Role;
-using expression::Type;
+using ir::Role;
+using ir::Type;
 
 // An elementwise function of named parameters: "+", a distribution, or a user's R function.
 class Operation {
  public:
-  struct Result {
-    Type type;
-    double cost;
-  };
+  explicit Operation(ir::Function function);
 
-  Operation(std::string name, std::vector<std::string> parameters, expression::Tree body);
-
-  const Result& result(const std::vector<Type>& types) const;
+  // For arguments of these types.
+  const schedule::Traits& traits(const std::vector<Type>& types) const;
 
   const std::string id;  // no other operation of this process has it
-  const std::string name;
-  const std::vector<std::string> parameters;
-  const expression::Tree body;
+  const ir::Function function;
 
  private:
-  mutable std::map<std::vector<Type>, Result> results_;
+  mutable std::map<std::vector<Type>, schedule::Traits> traits_;
 };
 
 struct Value;
@@ -69,35 +64,35 @@ ScalarType storage_of(Type type, Precision precision);
 // A value whose array is allocated and not yet written.
 std::shared_ptr<Value> allocate(Device& device, Precision precision, Type type, std::size_t length);
 
-// All that is pending behind a value, as one function. It borrows from the value.
+// All that is pending behind a value, as one graph. It borrows from the value.
 class Fusion {
  public:
   explicit Fusion(const Value& root);
 
-  expression::Function function() const;
+  ir::Graph graph() const;
   // Whether one more step should not be added: compile times, and kernels' arguments, are limited.
   bool is_too_long() const;
   // Then it has a value for each parameter set, and can only be reduced.
   bool has_sets() const;
 
-  // Equal for fusions with equal functions. Scalars' values are no part of it.
+  // Equal for fusions with equal graphs. Scalars' values are no part of it.
   std::string key;
-  std::vector<Input> inputs;  // the function's; the vectors among them have arrays
+  std::vector<Input> inputs;  // the graph's; the vectors among them have arrays
 
  private:
+  // An input, or an operation on earlier steps.
   struct Step {
-    const Operation* operation;
-    std::vector<std::string> sources;
+    const Operation* operation = nullptr;
+    std::vector<std::size_t> sources = {};
+    std::string name = {};
   };
 
-  std::string add(const Value& value, const std::string& hint);
-  std::string add_input(const Input& input, const std::string& hint);
+  std::size_t add(const Value& value, const std::string& hint);
+  std::size_t add_input(const Input& input, const std::string& hint);
 
   const Value& root_;
-  std::vector<std::string> input_names_;
   std::vector<Step> steps_;
-  std::vector<std::pair<const Value*, std::string>> seen_;
-  std::string result_;
+  std::vector<std::pair<const Value*, std::size_t>> seen_;
   double cost_ = 0;
 };
 

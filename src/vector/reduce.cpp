@@ -11,9 +11,9 @@
 namespace strictgpu::vector {
 namespace {
 
-using expression::group_size;
-using expression::Layout;
-using expression::Reduction;
+using schedule::kGroupSize;
+using schedule::Reduction;
+using schedule::Totals;
 
 constexpr std::size_t kWordsPerState = 3;
 constexpr std::size_t kMostStates = 65536;
@@ -27,32 +27,32 @@ std::size_t at_least_one(double n) { return static_cast<std::size_t>(std::clamp(
 
 // How a reduction is cut: into pieces, so that it can be interrupted, and those into states. No
 // timing enters it, so a sum is rounded in the same way each time.
-class Schedule {
+class Cut {
  public:
-  Schedule(const Value& value, const Built& built, std::size_t groups, std::size_t sets) {
+  Cut(const Value& value, const Built& built, std::size_t groups, std::size_t sets) {
     const DeviceInfo& info = value.device->info;
     const auto units = static_cast<double>(info.compute_units);
     if (groups > 0) {
       // Beyond these, integer halves overflow, or a float's error term has errors of its own.
-      share_ = built.type != Type::real            ? 24576
+      share_ = built.traits.type != Type::real            ? 24576
                : value.precision == Precision::f32 ? 1 << 17
                                                    : 1 << 22;
       wanted_ = divided_up(info.compute_units * groups, sets);
     } else {
       // A driver may end long loops: see DeviceInfo::cuts_loops().
       const double work = info.backend == Backend::host ? 0x1p19
-                          : built.cost < 90             ? 0x1p18
+                          : !built.traits.is_long ? 0x1p18
                                                         : 0x1p15;
-      share_ = std::min<std::size_t>(at_least_one(work / built.cost), 16384);
+      share_ = std::min<std::size_t>(at_least_one(work / built.traits.cost), 16384);
     }
     const double budget = info.is_cpu() ? 0x1p29 : 0x1p28 * units;
-    piece = std::max<std::size_t>(at_least_one(budget / built.cost / static_cast<double>(sets)),
-                                  groups > 0 ? 4 * group_size : 1);
+    piece = std::max<std::size_t>(at_least_one(budget / built.traits.cost / static_cast<double>(sets)),
+                                  groups > 0 ? 4 * kGroupSize : 1);
     piece = std::min(piece, share_ * std::max<std::size_t>(kMostStates / sets, 1));
   }
 
   std::size_t parts(std::size_t count) const {
-    const std::size_t useful = divided_up(count, group_size);
+    const std::size_t useful = divided_up(count, kGroupSize);
     return std::max(std::min(wanted_, useful), divided_up(count, share_));
   }
 
@@ -62,13 +62,6 @@ class Schedule {
   std::size_t share_;       // the most elements in a state
   std::size_t wanted_ = 1;  // the parts that fill the device
 };
-
-void add(Totals& totals, double x) {
-  const double sum = totals.high + x;
-  const double part_of_x = sum - totals.high;
-  totals.low += (totals.high - (sum - part_of_x)) + (x - part_of_x);
-  totals.high = sum;
-}
 
 template <typename To, typename Word>
 To from_word(Word word) {
@@ -80,7 +73,7 @@ To from_word(Word word) {
 
 // Joins `count` states, of which the first belongs to the set `set`.
 template <typename Word, typename Number>
-void join(const std::byte* states, std::size_t count, std::size_t set, Reduction reduction,
+void join(const std::byte* states, std::size_t count, std::size_t set, const Reduction& reduction,
           std::vector<Totals>& all) {
   for (std::size_t i = 0; i < count; ++i, set = set + 1 == all.size() ? 0 : set + 1) {
     Word words[kWordsPerState];
@@ -88,19 +81,9 @@ void join(const std::byte* states, std::size_t count, std::size_t set, Reduction
     const auto a = static_cast<double>(from_word<Number>(words[0]));
     const auto b = static_cast<double>(from_word<Number>(words[1]));
     Totals& totals = all[set];
-    if (reduction == Reduction::range) {
-      totals.least = std::min(totals.least, a);
-      totals.most = std::max(totals.most, b);
-    } else if (std::is_integral_v<Number>) {
-      add(totals, a * 65536 + b);
-    } else {
-      add(totals, a);
-      totals.low += b;
-    }
-    if (const Word notes = words[2]; notes != 0) {
-      totals.notes |= static_cast<unsigned>(notes & 255);
-      totals.missing += notes >> 8;
-    }
+    reduction.join(totals, a, b, std::is_integral_v<Number>);
+    totals.status |= static_cast<unsigned>(words[2] & 255);
+    totals.missing += words[2] >> 8;
   }
 }
 
@@ -113,7 +96,7 @@ auto joiner(Type type, Precision precision) {
 
 // For each compute unit; 0 where the work is better dealt out in lanes.
 std::size_t suited_groups(const DeviceInfo& info) {
-  const bool can_group = info.max_group >= group_size && info.local_memory >= 8192;
+  const bool can_group = info.max_group >= kGroupSize && info.local_memory >= 8192;
   return !info.is_cpu() && can_group ? kGroupsPerUnit : 0;
 }
 
@@ -134,31 +117,30 @@ void launch_states(const Executable& kernel, const std::vector<Operand>& operand
 
 }  // namespace
 
-std::vector<Totals> reduce(const Value& value, Reduction reduction, std::size_t sets,
+std::vector<Totals> reduce(const Value& value, const Reduction& reduction, std::size_t sets,
                            std::optional<std::size_t> given, Services& services) {
   Device& device = *value.device;
   device.require_reachable();
-  std::vector<Totals> totals(sets);
+  std::vector<Totals> totals(sets, {reduction.a, reduction.b});
   if (value.length == 0 || sets == 0) return totals;
 
   Fusion fusion(value);
   const std::size_t groups = given.value_or(suited_groups(device.info));
   const bool grouped = groups > 0;
-  const Layout layout = grouped ? Layout::groups : Layout::lanes;
-  const std::string kind = reduction == Reduction::sum ? "sum" : "range";
-  const Built built = services.build(value, kind + (grouped ? " g " : " l ") + fusion.key, [&] {
-    return emit_reduction(fusion.function(), value.precision, reduction, layout);
+  const std::string key = reduction.name + std::string(grouped ? " g " : " l ") + fusion.key;
+  const Built built = services.build(value, key, [&] {
+    return render::render_kernel(plan_reduction(fusion.graph(), value.precision, reduction, grouped));
   });
   Executable& kernel = *built.kernel;
-  if (grouped && kernel.program->max_group < group_size) {
+  if (grouped && kernel.program->max_group < kGroupSize) {
     return reduce(value, reduction, sets, 0, services);
   }
 
-  const Schedule schedule(value, built, groups, sets);
+  const Cut cut(value, built, groups, sets);
   const ScalarType word = value.precision == Precision::f32 ? ScalarType::u32 : ScalarType::u64;
   const std::size_t state_bytes = kWordsPerState * size_of(word);
   const Array states(
-      device, word, kWordsPerState * sets * schedule.parts(std::min(schedule.piece, value.length)));
+      device, word, kWordsPerState * sets * cut.parts(std::min(cut.piece, value.length)));
 
   // count, sg_first, sg_sets, sg_parts and sg_first_state; then the origin, which is 0, if the
   // kernel takes it.
@@ -171,11 +153,11 @@ std::vector<Totals> reduce(const Value& value, Reduction reduction, std::size_t 
   operands.insert(operands.begin(), leading.begin(), leading.end());
 
   Pace pace(kernel, grouped ? device.info.compute_units * groups : cpu_threads(device.info));
-  for (std::size_t first = 0; first < value.length; first += schedule.piece) {
-    const std::size_t count = std::min(schedule.piece, value.length - first);
+  for (std::size_t first = 0; first < value.length; first += cut.piece) {
+    const std::size_t count = std::min(cut.piece, value.length - first);
     const Poll poll = within(services.poll, {first, count}, value.length);
     if (first > 0) poll(0);
-    const std::size_t parts = schedule.parts(count);
+    const std::size_t parts = cut.parts(count);
     numbers[0] = static_cast<double>(first + count);
     numbers[1] = static_cast<double>(first);
     numbers[3] = static_cast<double>(parts);
@@ -185,7 +167,7 @@ std::vector<Totals> reduce(const Value& value, Reduction reduction, std::size_t 
       const auto in_place = sets * parts <= most ? slot.address() : std::nullopt;
       const auto launch = [&](Chunk some) {
         numbers[4] = static_cast<double>(some.first);
-        launch_states(kernel, operands, in_place, some.count, grouped ? group_size : 1, slot);
+        launch_states(kernel, operands, in_place, some.count, grouped ? kGroupSize : 1, slot);
       };
       if (kernel.loops) {
         pace.run(sets * parts, poll, [&](Chunk some) {
@@ -200,11 +182,12 @@ std::vector<Totals> reduce(const Value& value, Reduction reduction, std::size_t 
         if (!in_place)
           slot.queue().read(states.buffer(), done * state_bytes, slot.data(), now * state_bytes);
         slot.queue().finish();
-        joiner(built.type, value.precision)(slot.data(), now, done % sets, reduction, totals);
+        joiner(built.traits.type, value.precision)(slot.data(), now, done % sets, reduction, totals);
       }
     });
-    for (const Totals& one : totals) services.note(one.notes & 15, device);
+    for (const Totals& one : totals) services.gather(one.status & ((1U << ir::kFlags) - 1), device);
   }
+  if (reduction.finish != nullptr) std::for_each(totals.begin(), totals.end(), reduction.finish);
   return totals;
 }
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "expression/values.h"
-
 namespace strictgpu::vector {
 namespace {
 
@@ -12,22 +10,13 @@ Operand number(double& value) { return {{&value, ScalarType::f64, 1, "a scalar"}
 
 Operand on_device(const Array& array) { return {{}, &array}; }
 
-// Runs `body`, for each `i` below `items`, in a kernel over `parameters`, whose T is the type of
-// `like`.
-void move(const Value& like, const std::string& name, const std::string& parameters,
-          const std::string& body, const std::vector<Operand>& operands, std::size_t items,
-          Services& services) {
+// Moves `items` elements of the type of `like`.
+void move(render::Move how, const Value& like, const std::vector<Operand>& operands,
+          std::size_t items, Services& services) {
   if (items == 0) return;
-  const bool real = like.type == Type::real;
-  const Built built = services.build(like, name + (real ? " real" : " int"), [&] {
-    std::string text = "__kernel void " + name + "(" + parameters + ") {\n" +
-                       "  const uint i = (uint)get_global_id(0);\n  " + body + "\n}\n";
-    for (const auto& [blank, word] : {std::pair("@T", real ? "real" : "int"),
-                                      std::pair("@N", real ? "sg_na()" : "SG_R_NA_INT")}) {
-      for (std::size_t at; (at = text.find(blank)) != std::string::npos;) text.replace(at, 2, word);
-    }
-    return expression::Emitted{name, text, like.type};
-  });
+  const std::string key = "move " + std::to_string(static_cast<int>(how)) +
+                          (like.type == Type::real ? " real" : " int");
+  const Built built = services.build(like, key, [&] { return render_move(how, like.type); });
   Range range;
   range.global[0] = items;
   run_general(*built.kernel, operands, range, services.poll);
@@ -52,9 +41,9 @@ double only_element(Value& value, Services& services) {
 
 }  // namespace
 
-void Services::note(Status reported, const Device& device) {
+void Services::gather(Status reported, const Device& device) {
   status |= reported;
-  if ((reported & static_cast<Status>(expression::Note::loop_bound)) == 0) return;
+  if ((reported & bit_of(ir::Flag::loop_bound)) == 0) return;
   if (device.info.cuts_loops()) {
     throw device.error(ErrorKind::kernel,
                        "a loop did not end within the option strictgpu.max_iterations, or within "
@@ -83,10 +72,10 @@ const Array& force(Value& value, Services& services) {
   if (value.length > 0) {
     Fusion fusion(value);
     const Built built = services.build(
-        value, fusion.key, [&] { return emit_map(fusion.function(), value.precision); });
+        value, fusion.key, [&] { return render::render_kernel(schedule::plan_map(fusion.graph(), value.precision)); });
     const Status status =
         run_elementwise(*built.kernel, operands_of(fusion), *array, services.poll);
-    services.note(status, *value.device);
+    services.gather(status, *value.device);
   }
   value.array = std::move(array);
   value.inputs.clear();
@@ -107,7 +96,7 @@ std::shared_ptr<Value> defer(Value shape, Services& services) {
       input.value = resize(*input.value, value->length, input.value->length > 0, services);
     }
   }
-  const Operation::Result& result = value->operation->result(types);
+  const schedule::Traits& result = value->operation->traits(types);
   value->type = result.type;
   value->cost = result.cost;
 
@@ -132,9 +121,7 @@ std::shared_ptr<Value> take(Value& from, const HostVector& positions, Services& 
   const Array& source = force(from, services);
   auto result = allocate(*from.device, from.precision, from.type, positions.length);
   const auto at = uploaded(*from.device, positions, services.poll);
-  move(from, "r_take", "__global @T* output, __global const @T* x, __global const uint* at",
-       "output[i] = at[i] == 0u ? @N : x[at[i] - 1u];",
-       {on_device(*result->array), on_device(source), on_device(*at)}, positions.length, services);
+  move(render::Move::take, from, {on_device(*result->array), on_device(source), on_device(*at)}, positions.length, services);
   return result;
 }
 
@@ -143,10 +130,7 @@ std::shared_ptr<Value> resize(Value& from, std::size_t length, bool recycle, Ser
   auto result = allocate(*from.device, from.precision, from.type, length);
   auto size = static_cast<double>(from.length);
   double wraps = recycle ? 1 : 0;
-  move(from, "r_resize",
-       "__global @T* output, __global const @T* x, const uint size, const int wraps",
-       "output[i] = i < size ? x[i] : wraps ? x[i % size] : @N;",
-       {on_device(*result->array), on_device(source), number(size), number(wraps)}, length,
+  move(render::Move::resize, from, {on_device(*result->array), on_device(source), number(size), number(wraps)}, length,
        services);
   return result;
 }
@@ -155,10 +139,7 @@ void put(Value& to, const HostVector& positions, Value& values, Services& servic
   const Array& source = force(values, services);
   const auto at = uploaded(*to.device, positions, services.poll);
   auto size = static_cast<double>(values.length);
-  move(to, "r_put",
-       "__global @T* output, __global const @T* x, __global const uint* at, const uint size",
-       "output[at[i] - 1u] = x[i % size];",
-       {on_device(*to.array), on_device(source), on_device(*at), number(size)}, positions.length,
+  move(render::Move::put, to, {on_device(*to.array), on_device(source), on_device(*at), number(size)}, positions.length,
        services);
 }
 

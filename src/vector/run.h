@@ -7,30 +7,29 @@
 #include <vector>
 
 #include "core/launch.h"
-#include "expression/emit.h"
+#include "render/kernel.h"
 #include "vector/lazy.h"
 
 namespace strictgpu::vector {
 
 struct Built {
   Executable* kernel = nullptr;
-  Type type = Type::real;
-  double cost = 1;
+  schedule::Traits traits;
   std::shared_ptr<void> owner;  // keeps `kernel` alive
 };
 
 // What the glue lends for one call.
 struct Services {
-  // The kernel known as `key` on this value's device and in its precision. `emit` is called only
-  // if there is none yet.
+  // The kernel known as `key` on this value's device and in its precision. `render` is called
+  // only if there is none yet.
   std::function<Built(const Value&, const std::string& key,
-                      const std::function<expression::Emitted()>& emit)>
+                      const std::function<render::Kernel()>& render)>
       build;
   Poll poll;
   Status status = 0;  // gathers what the kernels report
 
   // Throws if a loop hit its bound: the results are then of no use.
-  void note(Status reported, const Device& device);
+  void gather(Status reported, const Device& device);
 };
 
 // Gives `value` its array, and lets go of its inputs.

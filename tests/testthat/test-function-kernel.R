@@ -2,7 +2,7 @@ density <- function(x, mu = 0, sigma = 1) exp(-0.5 * ((x - mu) / sigma)^2) / (si
 
 emitted <- function(fn, precision = "single", ...) {
   last <- new_function_state(fn, "test", precision, NULL)$last
-  cpp_emit(last$operation, last$args, last$vectors, precision, ...)$text
+  cpp_render(last$operation, last$args, last$vectors, precision, ...)$text
 }
 
 test_that("an R function becomes a kernel with the same arguments", {

@@ -1,4 +1,4 @@
-// R's missing values, and the notes from which a kernel's warnings are made.
+// R's missing values, and the flags from which a kernel's warnings are made.
 
 #define SG_R_INT_MAX 2147483647
 
@@ -24,6 +24,8 @@ SG_FN int sg_r_loops_are_cut(void) {
 
 #define SG_R_OVERFLOW 8
 
+#define SG_R_INVALID_DRAW 16
+
 // x, which may be a constant 0. Mesa's CPU driver would fold a product or a quotient with that,
 // forgetting NaN and infinity, so there it is hidden from the compiler.
 SG_FN real sg_r_maybe_zero(real x) {
@@ -34,7 +36,7 @@ SG_FN real sg_r_maybe_zero(real x) {
 #endif
 }
 
-SG_FN void sg_r_note(int* notes, int note, int happened) { *notes |= happened ? note : 0; }
+SG_FN void sg_r_raise(int* status, int flag, int happened) { *status |= happened ? flag : 0; }
 
 // GCC does not vectorise a comparison of doubles that is joined with a scalar's, so the host asks
 // with integer arithmetic.

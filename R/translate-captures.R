@@ -1,0 +1,116 @@
+# What a kernel reads from outside its function: scalars, and short vectors to index.
+
+read_outside <- function(expr, env) {
+  withCallingHandlers(eval(expr, env), error = function(e) {
+    abort_translation(
+      expr, paste("This has no value:", conditionMessage(e)),
+      "Define it before the kernel, or make it an argument."
+    )
+  })
+}
+
+assume <- function(expr, scope) {
+  value <- read_outside(expr, scope$env)
+  scope$found$reads <- union(scope$found$reads, all.names(expr))
+  premise <- list(expr = expr, env = scope$env, value = value)
+  scope$found$premises <- unique(c(scope$found$premises, list(premise)))
+  value
+}
+
+captured_scalar <- function(expr, env) {
+  value <- read_outside(expr, env)
+  if (is.object(value) && length(value) == 1L) value <- values_of(value)
+  if (!is_scalar(value)) {
+    abort_translation(
+      expr, sprintf("A kernel can capture one number or logical, not %s.", describe(value)),
+      "Make it an argument of the function."
+    )
+  }
+  as.vector(value)
+}
+
+# A scalar from outside is an argument of the kernel, unless it is one of R's own constants.
+capture <- function(expr, scope) {
+  value <- captured_scalar(expr, scope$env)
+  scope$found$reads <- union(scope$found$reads, all.names(expr))
+  root <- c(all.vars(expr), "::")[[1L]]
+  is_base <- exists(root, baseenv(), inherits = FALSE) &&
+    identical(get0(root, scope$env), get(root, baseenv()))
+  if (is_base || rlang::is_call(expr, "::")) {
+    return(constant(value))
+  }
+  found <- scope$found
+  entry <- list(expr = expr, env = scope$env)
+  at <- Position(function(known) identical(known, entry), found$captures)
+  if (is.na(at)) {
+    at <- length(found$captures) + 1L
+    taken <- c(stream_keys, "^stream", names(found$captures))
+    name <- make.unique(c(taken, paste0("^", deparse(expr)[[1L]])))[[at + 3L]]
+    found$captures[[name]] <- entry
+  }
+  variable(names(found$captures)[[at]])
+}
+
+# Whether `expr` names something outside the kernel, or a fixed part of it, such as theta[1].
+is_outside <- function(expr, scope) {
+  if (is.name(expr)) {
+    return(is.null(local_name(as.character(expr), scope)))
+  }
+  if (rlang::is_call(expr, "$")) {
+    return(is_outside(expr[[2L]], scope))
+  }
+  if (rlang::is_call(expr, c("[", "[["))) {
+    fixed <- function(part) is.atomic(part) || is_outside(part, scope)
+    return(!is.atomic(expr[[2L]]) && all(vapply(as.list(expr)[-1L], fixed, NA)))
+  }
+  rlang::is_call(expr, "::")
+}
+
+translate_part <- function(expr, scope) {
+  if (is_outside(expr, scope)) {
+    return(capture(expr, scope))
+  }
+  is_index <- length(expr) == 3L && !rlang::is_call(expr, "$")
+  after(if (is_index) short_vector(expr[[2L]], scope), function(elements) {
+    if (is.null(elements)) {
+      abort_translation(
+        expr, "A kernel sees one element of each argument, so it cannot index them.",
+        "Index the vector outside the kernel, and pass the part as an argument."
+      )
+    }
+    index <- temporary(scope)
+    after(translate(expr[[3L]], scope), function(position) {
+      node("{", list(
+        temporary_assignment(index, node("as.integer", list(position))),
+        pick(variable(index), elements, first = 1L)
+      ))
+    })
+  })
+}
+
+# The trees of the elements of c(...) or of a captured vector. NULL for anything else.
+short_vector <- function(expr, scope) {
+  if (rlang::is_call(expr, "c")) {
+    return(translate_all(as.list(expr)[-1L], scope))
+  }
+  if (!is_outside(expr, scope)) {
+    return(NULL)
+  }
+  size <- assume(call("length", expr), scope)
+  if (size > 64L) {
+    abort_translation(
+      expr, "A kernel can index or loop over a captured vector of up to 64 numbers.",
+      "Make it an argument, or use `gpu_loglik()` for many sets of parameters."
+    )
+  }
+  lapply(seq_len(size), function(i) capture(call("[[", expr, i), scope))
+}
+
+pick <- function(index, elements, first) {
+  tree <- constant(NA)
+  for (i in rev(seq_along(elements))) {
+    test <- node("==", list(index, constant(i - 1L + first)))
+    tree <- node("ifelse", list(test, elements[[i]], tree))
+  }
+  tree
+}

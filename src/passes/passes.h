@@ -1,0 +1,27 @@
+// Graph to graph. Each keeps what ir::interpret() gives: the outputs and the status.
+#pragma once
+
+#include "ir/graph.h"
+
+namespace strictgpu::passes {
+
+// Spells out R's coercions, NA and warnings in operations with C's meaning.
+//
+// With `can_skip_checks`, the element asks whether it is `checked`. If it is not, an output that is
+// NaN may be the wrong one of NaN and NA, and may lack its flag: the caller must then call again.
+ir::Graph lower_na(const ir::Graph& graph, bool can_skip_checks = false);
+
+// Works out conditions that are known, and shares repeated terms. The graph must be lowered.
+ir::Graph simplify(const ir::Graph& graph);
+
+// Moves to the front all that is the same for every element. The graph must be lowered.
+ir::Graph hoist(const ir::Graph& graph);
+
+// Drops the values, slots and branches that no output or flag needs. The graph must be lowered.
+ir::Graph prune(const ir::Graph& graph);
+
+inline ir::Graph all(const ir::Graph& graph, bool can_skip_checks = false) {
+  return prune(hoist(simplify(lower_na(graph, can_skip_checks))));
+}
+
+}  // namespace strictgpu::passes

@@ -1,0 +1,177 @@
+// R's trees in; graphs and kernel text out. No device is touched.
+#include "r_operation.h"
+
+#include <string>
+#include <utility>
+
+#include "ir/interpret.h"
+#include "passes/passes.h"
+
+using strictgpu::Error;
+using strictgpu::ErrorKind;
+using strictgpu::glue::guarded;
+
+namespace glue = strictgpu::glue;
+namespace ir = strictgpu::ir;
+namespace passes = strictgpu::passes;
+namespace schedule = strictgpu::schedule;
+
+namespace {
+
+// `tree` is as node() makes it.
+std::vector<ir::Syntax> read_tree(SEXP tree) {
+  std::vector<SEXP> trees = {tree};
+  std::vector<ir::Syntax> body;
+  while (body.size() < trees.size()) {
+    const Rcpp::List node(trees[body.size()]);
+    ir::Syntax& syntax = body.emplace_back();
+    syntax.op = Rcpp::as<std::string>(node["op"]);
+    syntax.name = Rf_translateCharUTF8(STRING_ELT(node["name"], 0));
+    syntax.type = glue::type_of(node["value"]);
+    syntax.value = Rf_asReal(node["value"]);
+    for (SEXP arg : Rcpp::List(node["args"])) {
+      syntax.args.push_back(trees.size());
+      trees.push_back(arg);
+    }
+    if (const Rcpp::List family(node["family"]); family.size() > 0) {
+      syntax.family = std::make_shared<ir::Family>(
+          ir::Family{family["name"], family["structure"], family["discrete"], family["cost"]});
+    }
+    const auto position = Rcpp::as<std::vector<std::uint32_t>>(node["position"]);
+    syntax.position = {position.at(0), position.at(1)};
+  }
+  return body;
+}
+
+// For arguments like `args`, of which those in `vectors` are vectors.
+ir::Graph graph_for(SEXP operation, SEXP args, const Rcpp::LogicalVector& vectors) {
+  std::vector<ir::Role> roles;
+  for (const int is_vector : vectors) {
+    roles.push_back(is_vector != 0 ? ir::Role::vector : ir::Role::scalar);
+  }
+  return glue::operation_of(operation, Rf_xlength(args)).graph(args, roles);
+}
+
+ir::Graph after_passes(ir::Graph graph, const std::vector<std::string>& names) {
+  validate(graph);
+  for (const std::string& name : names) {
+    graph = name == "simplify" ? passes::simplify(graph)
+            : name == "hoist"  ? passes::hoist(graph)
+            : name == "prune"  ? passes::prune(graph)
+                               : passes::lower_na(graph, name == "lower_unchecked");
+    validate(graph);
+  }
+  return graph;
+}
+
+}  // namespace
+
+namespace strictgpu::glue {
+
+ir::Type HeldOperation::type_at(std::size_t index, SEXP x) const {
+  if (index + keys >= operation->function.parameters.size()) return ir::Type::key;
+  return coerces ? ir::Type::real : type_of(x);
+}
+
+ir::Graph HeldOperation::graph(SEXP args, const std::vector<ir::Role>& roles) const {
+  std::vector<ir::Input> inputs;
+  for (std::size_t i = 0; i < roles.size(); ++i) {
+    const ir::Type type = type_at(i, VECTOR_ELT(args, static_cast<R_xlen_t>(i)));
+    inputs.push_back({operation->function.parameters[i], type, roles[i]});
+  }
+  return graph_of(operation->function, inputs);
+}
+
+const HeldOperation& operation_of(SEXP x, R_xlen_t arity) {
+  const HeldOperation& held = *Rcpp::XPtr<HeldOperation>(x);
+  if (held.operation->function.parameters.size() != static_cast<std::size_t>(arity)) {
+    signal(Error(ErrorKind::internal, "An operation got the wrong number of arguments."));
+  }
+  return held;
+}
+
+Rcpp::List as_list(const render::Kernel& kernel) {
+  const schedule::Traits& traits = kernel.traits;
+  return Rcpp::List::create(
+      Rcpp::Named("name") = kernel.name, Rcpp::Named("text") = kernel.text,
+      Rcpp::Named("type") = static_cast<int>(traits.type), Rcpp::Named("cost") = traits.cost,
+      Rcpp::Named("is_long") = traits.is_long, Rcpp::Named("loops") = traits.loops);
+}
+
+}  // namespace strictgpu::glue
+
+// See new_operation().
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_operation(std::string name, Rcpp::CharacterVector parameters, SEXP tree, bool random,
+                   bool coerces, bool counts) {
+  return guarded([&] {
+    ir::Function function{std::move(name), {}, read_tree(tree)};
+    for (SEXP parameter : parameters) {
+      function.parameters.emplace_back(Rf_translateCharUTF8(parameter));
+    }
+    auto operation = std::make_shared<const strictgpu::vector::Operation>(std::move(function));
+    return Rcpp::XPtr<glue::HeldOperation>(
+        new glue::HeldOperation{std::move(operation), random ? 2U : 0U, coerces, counts});
+  });
+}
+
+// R's functions in the table of operations: the `name`, `arity` and `derivatives` of each.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_functions() {
+  Rcpp::List rows;
+  for (const ir::Operation& op : ir::operations()) {
+    if (op.code < ir::Code::function || op.code > ir::Code::is_false) continue;
+    const std::vector<std::string> derivatives(op.derivatives.begin(), op.derivatives.end());
+    rows.push_back(Rcpp::List::create(Rcpp::Named("name") = op.name, Rcpp::Named("arity") = op.arity,
+                                      Rcpp::Named("derivatives") = derivatives));
+  }
+  return rows;
+}
+
+// The kernel for arguments of the types in `args`, of which those in `vectors` are vectors.
+// `reduction` is the name of one, or "".
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_render(SEXP operation, SEXP args, Rcpp::LogicalVector vectors, std::string precision,
+                      std::string reduction = "", bool grouped = false) {
+  return guarded([&] {
+    const ir::Graph graph = graph_for(operation, args, vectors);
+    const strictgpu::Precision real = strictgpu::precision_named(precision);
+    return glue::as_list(strictgpu::render::render_kernel(
+        reduction.empty()
+            ? schedule::plan_map(graph, real)
+            : plan_reduction(graph, real, schedule::reduction_named(reduction), grouped)));
+  });
+}
+
+// The graph for such arguments, after the `passes` that are named.
+// [[Rcpp::export(rng = false)]]
+std::string cpp_print_graph(SEXP operation, SEXP args, Rcpp::LogicalVector vectors,
+                            std::vector<std::string> passes) {
+  return guarded([&] { return print(after_passes(graph_for(operation, args, vectors), passes)); });
+}
+
+// What that graph gives for each of `n` elements: `value` and `status`. See ir::Library.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_interpret(SEXP operation, Rcpp::List args, Rcpp::LogicalVector vectors,
+                         std::vector<std::string> passes, int n, Rcpp::Function library,
+                         bool checked = true) {
+  return guarded([&] {
+    const ir::Graph graph = after_passes(graph_for(operation, args, vectors), passes);
+    const ir::Library call = [&](const std::string& name, const std::vector<double>& numbers) {
+      return Rcpp::as<double>(library(name, numbers));
+    };
+    const std::vector<Rcpp::NumericVector> columns(args.begin(), args.end());
+    Rcpp::NumericVector values(n);
+    Rcpp::IntegerVector status(n);
+    for (int i = 0; i < n; ++i) {
+      std::vector<double> inputs;
+      inputs.reserve(columns.size());
+      for (const auto& column : columns) inputs.push_back(column[i % column.size()]);
+      const auto result = interpret(graph, inputs, static_cast<std::size_t>(i), call, checked);
+      values[i] = result.outputs.at(0);
+      status[i] = static_cast<int>(result.status);
+    }
+    const Rcpp::RObject typed(Rf_coerceVector(values, glue::r_type(output_types(graph).at(0))));
+    return Rcpp::List::create(Rcpp::Named("value") = typed, Rcpp::Named("status") = status);
+  });
+}

@@ -1,0 +1,20 @@
+// The text of one element's work.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "schedule/plan.h"
+
+namespace strictgpu::render {
+
+struct Element {
+  std::vector<std::string> inputs;     // the name of each
+  std::string hoisted;                 // statements that must come before any call
+  std::string definition;              // of the function `element`
+  std::vector<std::string> arguments;  // the name of each of the plan's; `&status` follows them
+};
+
+Element render_element(const schedule::Plan& plan);
+
+}  // namespace strictgpu::render

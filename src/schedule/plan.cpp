@@ -1,0 +1,112 @@
+#include "schedule/plan.h"
+
+#include <algorithm>
+#include <set>
+#include <string>
+
+#include "core/error.h"
+#include "passes/passes.h"
+
+namespace strictgpu::schedule {
+namespace {
+
+using ir::Code;
+using ir::Graph;
+using ir::Id;
+using ir::Node;
+
+// An element that costs more is not written out several times: it would only slow the compiler.
+constexpr double kLongElement = 90;
+
+// What a loop adds to the cost, since its turns are unknown.
+constexpr double kLoopCost = 1e5;
+
+// Clang, and so most OpenCL drivers, takes 256 open brackets of all kinds.
+constexpr int kDeepest = 200;
+
+double cost_of(const Node& node) {
+  if (node.code() == Code::loop) return kLoopCost;
+  if (node.family != nullptr) return node.family->cost;
+  if (node.code() != Code::function) return node.op->cost;
+  if (node.type != ir::Type::real) return node.op->integer.cost;
+  return node.varies == ir::Varies::by_element ? node.op->cost : 0;
+}
+
+// As many loads as keep memory busy.
+unsigned tile_width(const Traits& traits, Precision precision) {
+  if (traits.is_long) return 1;
+  if (traits.cost > 30) return 4;
+  return precision == Precision::f32 ? 16 : 8;
+}
+
+bool is_handed_in(const Node& node) {
+  const Code code = node.code();
+  if (code == Code::input || code == Code::index || code == Code::checked) return true;
+  return node.varies != ir::Varies::by_element && code != Code::constant;
+}
+
+Plan common_plan(const Graph& graph, Precision precision, bool tries_unchecked) {
+  Plan plan;
+  plan.traits = traits_of(graph);
+  plan.graph = passes::all(graph, tries_unchecked);
+  plan.precision = precision;
+  plan.tries_unchecked = tries_unchecked;
+  std::set<Id> arguments;
+  for (const Node& node : plan.graph.nodes) {
+    if (node.code() == Code::raise) plan.flags |= bit_of(static_cast<ir::Flag>(node.slot()));
+    if (node.code() == Code::loop) plan.flags |= bit_of(ir::Flag::loop_bound);
+    plan.random |= node.code() == Code::stream;
+    if (node.varies != ir::Varies::by_element) continue;
+    for (const Id operand : node.operands) {
+      if (is_handed_in(plan.graph[operand])) arguments.insert(operand);
+    }
+  }
+  plan.arguments.assign(arguments.begin(), arguments.end());
+  return plan;
+}
+
+}  // namespace
+
+Traits traits_of(const Graph& graph) {
+  Traits traits;
+  traits.type = output_types(graph).at(0);
+  int depth = 0;
+  for (const Node& node : graph.nodes) {
+    traits.cost += cost_of(node);
+    traits.loops |= node.code() == Code::loop;
+    depth += opens_region(node.code()) ? 1 : node.code() == Code::end ? -1 : 0;
+    if (depth <= kDeepest) continue;
+    throw Error(ErrorKind::unsupported, "A kernel's branches and loops can nest at most " +
+                                            std::to_string(kDeepest) +
+                                            " deep. Use `else if`, which has no such limit.");
+  }
+  traits.is_long = traits.cost > kLongElement;
+  return traits;
+}
+
+Plan plan_map(const Graph& graph, Precision precision) {
+  Plan plan = common_plan(graph, precision, false);
+  const bool loads = std::any_of(plan.arguments.begin(), plan.arguments.end(),
+                                 [&](Id id) { return is_load(plan.graph[id]); });
+  if (plan.random && !plan.traits.is_long) {
+    plan.shape = Shape::paired;
+  } else if (loads) {
+    plan.shape = plan.traits.is_long ? Shape::prefetching : Shape::tiled;
+    plan.width = tile_width(plan.traits, Precision::f64);
+  }
+  return plan;
+}
+
+Plan plan_reduction(const Graph& graph, Precision precision, const Reduction& reduction,
+                    bool grouped) {
+  const Traits traits = traits_of(graph);
+  const bool tries_unchecked =
+      reduction.add_unchecked != nullptr && traits.type == ir::Type::real && !traits.is_long;
+  Plan plan = common_plan(graph, precision, tries_unchecked);
+  plan.reduction = &reduction;
+  plan.shape = grouped ? Shape::groups : Shape::lanes;
+  plan.width = grouped ? tile_width(traits, precision) : traits.cost > 500 ? 1 : 64;
+  return plan;
+}
+
+}  // namespace strictgpu::schedule
