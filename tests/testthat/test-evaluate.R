@@ -42,6 +42,20 @@ test_that("a count that is no integer gets stats' warning", {
   expect_no_warning(gpu_dpois(c(1, Inf, NA, -1), 1))
 })
 
+test_that("a warning does not depend on where the data is, or on a kernel's name", {
+  skip_on_cran()
+  local_gpu_device(last_device())
+  draw <- gpu_kernel(function(sd) rnorm(1, 0, sd))
+  v <- gpu_vector(c(1, -1))
+  expect_identical(capture_warnings(gpu_rnorm(2, 0, -1)), "NAs produced")
+  expect_identical(capture_warnings(as.numeric(gpu_rnorm(2, 0, v))), "NAs produced")
+  expect_identical(capture_warnings(sum(draw(v))), "NAs produced")
+  expect_identical(capture_warnings(sum(draw(v) + sqrt(v))), c("NAs produced", "NaNs produced"))
+  named <- function(name, fn) capture_warnings(gpu_kernel(fn, name = name)(c(0.25, -1.5)))
+  expect_identical(named("rnorm", function(x) sqrt(x)), "NaNs produced")
+  expect_identical(named("dpois", function(x) dpois(2.5, abs(x))), "non-integer x")
+})
+
 test_that("random numbers have stats' lengths and types, and can stay on the device", {
   skip_on_cran()
   local_gpu_device(last_device())
