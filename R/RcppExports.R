@@ -17,6 +17,22 @@ cpp_vector_free <- function(vectors) {
     .Call(`_strictgpu_cpp_vector_free`, vectors)
 }
 
+cpp_backend_names <- function() {
+    .Call(`_strictgpu_cpp_backend_names`)
+}
+
+cpp_open_backend <- function(backend, nvrtc, compiler, scratch) {
+    .Call(`_strictgpu_cpp_open_backend`, backend, nvrtc, compiler, scratch)
+}
+
+cpp_open_nvrtc <- function(candidates) {
+    .Call(`_strictgpu_cpp_open_nvrtc`, candidates)
+}
+
+cpp_cuda_target <- function(architecture, known) {
+    .Call(`_strictgpu_cpp_cuda_target`, architecture, known)
+}
+
 cpp_list_file <- function(path) {
     .Call(`_strictgpu_cpp_list_file`, path)
 }
@@ -117,20 +133,12 @@ cpp_interpret <- function(operation, args, vectors, passes, n, library, checked 
     .Call(`_strictgpu_cpp_interpret`, operation, args, vectors, passes, n, library, checked)
 }
 
-cpp_open_backend <- function(backend, nvrtc, compiler, scratch) {
-    .Call(`_strictgpu_cpp_open_backend`, backend, nvrtc, compiler, scratch)
-}
-
-cpp_open_nvrtc <- function(candidates) {
-    .Call(`_strictgpu_cpp_open_nvrtc`, candidates)
-}
-
-cpp_cuda_target <- function(architecture, known) {
-    .Call(`_strictgpu_cpp_cuda_target`, architecture, known)
-}
-
 cpp_set_resources <- function(prelude_names, preludes, library) {
     invisible(.Call(`_strictgpu_cpp_set_resources`, prelude_names, preludes, library))
+}
+
+cpp_set_families <- function(names) {
+    invisible(.Call(`_strictgpu_cpp_set_families`, names))
 }
 
 cpp_link_library <- function(text) {

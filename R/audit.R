@@ -71,7 +71,7 @@ audit_row <- function(status, detail, device = list(), node = Sys.info()[["noden
 
 # Backends are listed apart, so that one which crashes hides no other.
 audit_machine <- function(job) {
-  rows <- lapply(backend_names, function(backend) {
+  rows <- lapply(backend_names(), function(backend) {
     listing <- run_in_child("list_in_child", list(backend), job$timeout)
     if (!is.null(listing$failure)) {
       detail <- paste(listing$failure, "while it listed its devices")
@@ -103,16 +103,17 @@ audit_device <- function(device, job) {
 
 # Every call to a worker returns at once, so that silence means a dead worker, not a long audit.
 audit_cluster <- function(cluster, job) {
-  crew <- new_crew(cluster, job$timeout)
+  workers <- new_workers(cluster, job$timeout)
   tables <- vector("list", length(cluster))
   waiting <- function() which(vapply(tables, is.null, NA))
   ask <- function(name) {
     who <- waiting()
-    tables[who] <<- Map(answer_table, ask_crew(crew, name, list(job), who), unclass(cluster)[who])
+    answers <- ask_workers(workers, name, list(job), who)
+    tables[who] <<- Map(answer_table, answers, unclass(cluster)[who])
   }
   on.exit(if (length(waiting()) > 0L) {
     # The user has interrupted, and is not to be kept waiting.
-    crew$timeout <- min(job$timeout, 1)
+    workers$timeout <- min(job$timeout, 1)
     ask("cancel_audit")
   })
   ask("start_audit")

@@ -1,6 +1,6 @@
 # Opening the backends. Each is opened once, by the first call that needs it.
 
-backend_names <- c("cuda", "opencl", "host")
+backend_names <- function() cpp_backend_names()
 
 # A list: built, loaded, reason (why there is no device), library, empty_platforms, devices.
 backend_status <- function(backend) {
@@ -20,7 +20,7 @@ open_backend <- function(backend) {
     text <- vapply(record, is.character, NA)
     record[text] <- lapply(record[text], function(x) if (nzchar(x)) as_utf8(x) else NA_character_)
     record <- append(record, list(backend = backend), after = 1L)
-    if (backend == "cuda") record$problem <- advise_on_card(record)
+    if (record$cuda_cxx) record$problem <- advise_on_card(record)
     structure(c(record, usable = is.na(record$problem)), class = "gpu_device")
   })
   the$backends[[backend]] <- status

@@ -45,17 +45,17 @@ gpu_spread <- function(cluster, backend = NULL, precision = "double", timeout = 
   if (!inherits(cluster, "cluster") || length(cluster) == 0L) {
     abort_argument("cluster", "a cluster from `parallel::makeCluster()`", cluster)
   }
-  if (!is.null(backend)) backend <- check_choice(backend, backend_names)
+  if (!is.null(backend)) backend <- check_choice(backend, backend_names())
   precision <- check_precision(precision)
-  crew <- new_crew(cluster, check_seconds(timeout))
-  plan <- plan_spread(call_workers(crew, "offer_devices", backend, precision))
-  call_workers(crew, "take_device", plan)
+  workers <- new_workers(cluster, check_seconds(timeout))
+  plan <- plan_spread(call_workers(workers, "offer_devices", backend, precision))
+  call_workers(workers, "take_device", plan)
   plan[names(plan) != "process"]
 }
 
 # Calls the package's function `name` on every worker. The first failure is signalled here.
-call_workers <- function(crew, name, ...) {
-  answers <- ask_crew(crew, name, list(...))
+call_workers <- function(workers, name, ...) {
+  answers <- ask_workers(workers, name, list(...))
   silent <- which(!vapply(answers, function(answer) is.null(answer$silence), NA))
   if (length(silent) > 0L) {
     abort_gpu("worker", c(

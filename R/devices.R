@@ -109,7 +109,7 @@ print.gpu_device <- function(x, ...) {
 
 device_label <- function(device) sprintf("%s (%s)", device$id, device$name)
 
-all_devices <- function(backends = backend_names) {
+all_devices <- function(backends = backend_names()) {
   unlist(lapply(backends, function(backend) backend_status(backend)$devices), recursive = FALSE)
 }
 
@@ -156,7 +156,7 @@ resolve_device <- function(device = NULL, precision = NULL, needs = NULL) {
 best_for <- function(precision) {
   best <- the$best[[precision]]
   if (is.null(best)) {
-    best <- best_device(backend_names, if (precision == "double") c(fp64 = "double precision"))
+    best <- best_device(backend_names(), if (precision == "double") c(fp64 = "double precision"))
     the$best[[precision]] <- best
   }
   best
@@ -176,9 +176,9 @@ forget_device_choices <- function() {
 
 choose_device <- function(request, needs) {
   backend <- sub(":.*", "", request, useBytes = TRUE)
-  if (nzchar(request) && !backend %in% backend_names) abort_no_device(request)
-  backends <- if (nzchar(request)) backend else backend_names
-  if (request %in% c("", backend_names)) {
+  if (nzchar(request) && !backend %in% backend_names()) abort_no_device(request)
+  backends <- if (nzchar(request)) backend else backend_names()
+  if (request %in% c("", backend_names())) {
     best <- best_device(backends, needs)
     if (!is.null(best)) {
       return(best)
@@ -192,18 +192,10 @@ choose_device <- function(request, needs) {
 
 can_run <- function(device, needs) device$usable && is.null(unmet_need(device, needs))
 
-# Lower is better. The host beats CPU drivers: it works on R's memory in place. A faulty device
+# Lower is better: accelerators before processors, and then as their backends say. A faulty device
 # comes after every sound one.
 device_rank <- function(device) {
-  rank <- if (device$backend == "cuda") {
-    1L
-  } else if (device$type != "cpu") {
-    2L
-  } else if (device$backend == "host") {
-    3L
-  } else {
-    4L
-  }
+  rank <- device$rank + if (device$type == "cpu") 2L else 0L
   if (length(known_faults(device)) > 0L) rank + 4L else rank
 }
 
@@ -220,7 +212,7 @@ best_device <- function(backends, needs) {
 
 abort_no_device <- function(request) {
   backend <- sub(":.*", "", request, useBytes = TRUE)
-  reason <- if (backend %in% backend_names) backend_status(backend)$reason else ""
+  reason <- if (backend %in% backend_names()) backend_status(backend)$reason else ""
   usable <- Filter(function(x) x$usable, all_devices())
   abort_gpu("device", c(
     sprintf("There is no device %s.", describe(request)),

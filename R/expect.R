@@ -84,7 +84,7 @@ test_each_gpu <- function(desc, code, precision = c("double", "single"), devices
   check_string(desc)
   if (length(precision) == 0L) abort_argument("precision", "one or both precisions", precision)
   lapply(precision, check_precision)
-  known <- is.character(devices) && all(sub(":[0-9]+$", "", devices) %in% backend_names)
+  known <- is.character(devices) && all(sub(":[0-9]+$", "", devices) %in% backend_names())
   if (!is.null(devices) && !known) abort_argument("devices", "ids or backends' names", devices)
 
   code <- substitute(code)
@@ -105,7 +105,7 @@ test_each_gpu <- function(desc, code, precision = c("double", "single"), devices
     }
   }
   # What CI requires must not go missing from the loop unseen.
-  backends <- if (is.null(devices)) backend_names else sub(":.*", "", devices)
+  backends <- if (is.null(devices)) backend_names() else sub(":.*", "", devices)
   absent <- setdiff(backends, vapply(wanted, `[[`, "", "backend"))
   if (length(passed) == 0L || any(absent %in% required_features())) {
     features <- c(absent, if (length(passed) == 0L) c("gpu", if (!"single" %in% precision) "fp64"))

@@ -85,7 +85,7 @@ probes_due <- function(device, results, contains, precision) {
     }
   })
   # The host's compiler is the one that built R's packages.
-  mixing <- device$backend != "host" && is.null(results[["double-to-float"]]) &&
+  mixing <- !device$in_process && is.null(results[["double-to-float"]]) &&
     contains(list(mixed = TRUE))
   setdiff(c(unlist(due), if (mixing) "double-to-float"), c("*", names(results)))
 }

@@ -52,7 +52,7 @@ ability_state <- function(ability, device) try_devices(device_request(device), a
 
 # Best first.
 requested_devices <- function(request) {
-  backends <- if (nzchar(request)) sub(":.*", "", request) else backend_names
+  backends <- if (nzchar(request)) sub(":.*", "", request) else backend_names()
   devices <- Filter(function(x) request %in% c("", x$id, x$backend), all_devices(backends))
   devices[order(vapply(devices, device_rank, 0L))]
 }
@@ -87,7 +87,7 @@ describe_trial <- function(device, trial) {
   if (trial != "runs") {
     return(paste("tried on", device$id))
   }
-  version <- if (device$backend == "host") device$compiler else device$version
+  version <- if (device$in_process) device$compiler else device$version
   sprintf("%s, on %s", version, device$id)
 }
 

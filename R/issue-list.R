@@ -157,7 +157,7 @@ entry_problem <- function(entry) {
     },
     symptom = must_be_text, remedy = must_be_text, source = must_be_text,
     kind = must_be_among("wrong-result", "crash", "build-failure", "capability"),
-    backend = must_be_among("opencl", "cuda", "host"),
+    backend = must_be_among(backend_names()),
     trigger = must_be_text,
     detect = function(x) if (!is_json_object(x) || length(x) == 0L) "must be an object",
     evidence = must_be_among(

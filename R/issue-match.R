@@ -106,7 +106,7 @@ as_identity <- function(x) {
   }
   if (!is.na(identity$backend)) {
     identity$backend <- tolower(identity$backend)
-    check_choice(identity$backend, c("opencl", "cuda", "host"), "device$backend")
+    check_choice(identity$backend, backend_names(), "device$backend")
   }
   fp64 <- x[["fp64"]] %||% NA
   if (!rlang::is_logical(fp64, 1L)) abort_argument("device$fp64", "TRUE or FALSE", fp64)

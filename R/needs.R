@@ -15,7 +15,7 @@ kernel_needs <- function(kernel, options = character()) {
 
 # Why `device` cannot meet `needs`, or NULL if it can.
 unmet_need <- function(device, needs) {
-  opencl <- device$backend == "opencl"
+  opencl <- device$opencl_c
   for (need in names(needs)) {
     if (opencl && need == "recursion") {
       return(sprintf("OpenCL forbids recursion, and %s leads back to itself", needs[[need]]))
@@ -32,17 +32,17 @@ unmet_need <- function(device, needs) {
 }
 
 device_lack <- function(device, need) {
-  opencl <- device$backend == "opencl"
+  opencl <- device$opencl_c
   switch(need,
-    cuda = if (device$backend != "cuda") "it is not a CUDA device",
+    cuda = if (!device$cuda_cxx) "it is not a CUDA device",
     fp64 = if (!device$fp64) "it has no double precision (fp64)",
     fp16 = if (!opencl || !device$fp16) "it has no half precision (cl_khr_fp16)",
     int64 = if (!device$int64) "its embedded profile has no 64-bit integers",
     opencl = if (!opencl) "it is not an OpenCL device",
     vectors = if (!opencl) "only the opencl backend has vector types",
     images = if (!opencl || !device$images) "it has no OpenCL images",
-    barriers = if (device$backend == "host") "the host backend has no barriers",
-    local_memory = if (device$backend == "host") "the host backend has no local memory",
+    barriers = if (!device$groups) paste("the", device$backend, "backend has no barriers"),
+    local_memory = if (!device$groups) paste("the", device$backend, "backend has no local memory"),
     language_2 = if (!opencl || device$language < "2.0") "it has no OpenCL C 2.0"
   )
 }

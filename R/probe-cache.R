@@ -15,7 +15,7 @@ probe_key <- function(device) {
     "compiler", "capability", "extensions", "problem"
   )
   # NVRTC's version leaves out the patch number, on which faults depend.
-  nvrtc <- if (device$backend == "cuda") file.size(nvrtc_status()$library)
+  nvrtc <- if (device$cuda_cxx) file.size(nvrtc_status()$library)
   parts <- c(unlist(device[fields]), nvrtc, the$probe_version, Sys.info()[["nodename"]])
   rlang::hash(charToRaw(enc2utf8(paste(parts, collapse = "\n"))))
 }

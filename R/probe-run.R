@@ -84,8 +84,8 @@ skip_reason <- function(probe, device) {
   met <- c(
     fp64 = device$fp64, "no-fp64" = !device$fp64, int64 = device$int64,
     subnormals = device$subnormals, nearest = device$rounds_to_nearest,
-    opencl = device$backend == "opencl",
-    groups = device$backend != "host" && device$max_group >= probe$group
+    opencl = device$opencl_c,
+    groups = device$groups && device$max_group >= probe$group
   )
   reasons <- c(
     fp64 = "The device declares no double precision",

@@ -72,13 +72,13 @@ check_probes <- function(probes) {
 }
 
 is_open_for <- function(request) {
-  backends <- if (nzchar(request)) sub(":.*", "", request, useBytes = TRUE) else backend_names
+  backends <- if (nzchar(request)) sub(":.*", "", request, useBytes = TRUE) else backend_names()
   all(backends %in% names(the$backends)) || (!nzchar(request) && !is.null(the$best))
 }
 
 # As resolve_device(), but a device that cannot run kernels may be named: its probes say why.
 probe_target <- function(request) {
-  backend <- intersect(sub(":.*", "", request, useBytes = TRUE), backend_names)
+  backend <- intersect(sub(":.*", "", request, useBytes = TRUE), backend_names())
   Find(function(x) x$id == request, all_devices(backend)) %||%
     resolve_device(if (nzchar(request)) request)
 }

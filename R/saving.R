@@ -94,7 +94,7 @@ check_saved <- function(saved, what, newest = saved_format) {
 # The id of `device`, a list of id and name, if it is here too and the user has not chosen one.
 saved_device <- function(device) {
   is_same <- function(x) x$usable && identical(c(x$id, x$name), c(device[["id"]], device[["name"]]))
-  backend <- intersect(sub(":.*", "", device[["id"]]), backend_names)
+  backend <- intersect(sub(":.*", "", device[["id"]]), backend_names())
   if (!nzchar(device_request(NULL))) Find(is_same, all_devices(backend))$id
 }
 

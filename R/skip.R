@@ -50,9 +50,9 @@ skip_if_gpu_faulty <- function(device = NULL, probe = TRUE) {
   if (is.null(device)) {
     concerned <- if (nzchar(request)) sub(":.*", "", request) else builtin_features
     reason <- paste("there is no usable device:", try_devices(request, "runs")$detail)
-    skip_unless_required(reason, intersect(concerned, c(backend_names, "gpu")), required)
+    skip_unless_required(reason, intersect(concerned, c(backend_names(), "gpu")), required)
   }
-  if (probe && device$backend != "host") gpu_probe(device)
+  if (probe && !device$in_process) gpu_probe(device)
   faults <- device_faults(device)
   if (nrow(faults) > 0L) {
     reason <- sprintf("%s is faulty: %s", device_label(device), toString(faults$id))

@@ -37,7 +37,7 @@ survey_in_child <- function(send, plan) {
     code
   }
   follow_plan(plan)
-  for (backend in backend_names) attempt(listing_step(backend), backend_status(backend), identity)
+  for (backend in backend_names()) attempt(listing_step(backend), backend_status(backend), identity)
   unavailable <- function(failure) new_feature_state(FALSE, failure)
   in_process <- setdiff(builtin_features, names(cuda_libraries))
   features <- lapply(rlang::set_names(in_process), function(name) {
@@ -54,7 +54,7 @@ survey_in_child <- function(send, plan) {
 
 follow_plan <- function(plan) {
   if (!is.null(plan$vendors)) Sys.setenv(OCL_ICD_VENDORS = plan$vendors)
-  for (backend in backend_names[listing_step(backend_names) %in% names(plan$crashes)]) {
+  for (backend in backend_names()[listing_step(backend_names()) %in% names(plan$crashes)]) {
     the$backends[[backend]] <- list(
       built = TRUE, loaded = TRUE, crashed = TRUE, reason = plan$crashes[[listing_step(backend)]],
       library = "", empty_platforms = character(), devices = list()

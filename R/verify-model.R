@@ -270,7 +270,7 @@ explain_functions <- function(inquiry, points, model, run) {
   }
   faulty <- which(is_same & is_cured)
   lawful <- which(is_same & !is_cured)
-  is_host <- inquiry$trial$device$backend == "host"
+  is_host <- inquiry$trial$device$in_process
   c(
     finding("driver", points[faulty], sprintf(
       "%s is at fault, at %s. In a kernel of its own, %s. %s gpu_report() writes a bug report.",

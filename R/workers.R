@@ -4,28 +4,28 @@
 # `node`, `process`, and either `value` or an error's `problem` and `classes`.
 
 # One conversation with a cluster. `timeout` is in seconds, for all the workers of a call together.
-new_crew <- function(cluster, timeout) {
-  crew <- new.env(parent = emptyenv())
-  crew$cluster <- cluster
-  crew$timeout <- timeout
-  crew$id <- basename(tempfile())
-  crew$calls <- 0L
-  crew$processes <- rep(NA_character_, length(cluster))
-  crew
+new_workers <- function(cluster, timeout) {
+  workers <- new.env(parent = emptyenv())
+  workers$cluster <- cluster
+  workers$timeout <- timeout
+  workers$id <- basename(tempfile())
+  workers$calls <- 0L
+  workers$processes <- rep(NA_character_, length(cluster))
+  workers
 }
 
 # Calls the package's function `name` on the workers numbered `who`. It must be safe to repeat, and
 # to run on the other workers too: mirai cannot address one daemon.
-ask_crew <- function(crew, name, args, who = seq_along(crew$cluster)) {
-  crew$calls <- crew$calls + 1L
-  request <- list(name = name, args = args, crew = crew$id, call = crew$calls)
+ask_workers <- function(workers, name, args, who = seq_along(workers$cluster)) {
+  workers$calls <- workers$calls + 1L
+  request <- list(name = name, args = args, asker = workers$id, call = workers$calls)
   is_socket <- function(node) is.list(node) && inherits(node$con, "sockconn")
-  if (inherits(crew$cluster, "miraiCluster")) {
-    ask_daemons(crew, request, who)
-  } else if (all(vapply(crew$cluster, is_socket, NA))) {
-    ask_sockets(crew, request, who)
+  if (inherits(workers$cluster, "miraiCluster")) {
+    ask_daemons(workers, request, who)
+  } else if (all(vapply(workers$cluster, is_socket, NA))) {
+    ask_sockets(workers, request, who)
   } else {
-    lapply(who, function(i) ask_node(crew$cluster[i], request, crew$timeout))
+    lapply(who, function(i) ask_node(workers$cluster[i], request, workers$timeout))
   }
 }
 
@@ -37,7 +37,7 @@ answer_request <- function(request) {
     error = function(e) list(problem = conditionMessage(e), classes = class(e))
   )
   process <- paste(node, Sys.getpid(), tempdir())
-  c(outcome, request[c("crew", "call")], node = node, process = process)
+  c(outcome, request[c("asker", "call")], node = node, process = process)
 }
 environment(answer_request) <- baseenv()
 
@@ -68,15 +68,15 @@ post_call <- function(worker, fun, ...) {
   NULL
 }
 
-ask_sockets <- function(crew, request, who) {
-  nodes <- unclass(crew$cluster)[who]
+ask_sockets <- function(workers, request, who) {
+  nodes <- unclass(workers$cluster)[who]
   answers <- Map(nodes, who, f = function(node, i) {
     tryCatch(
-      with_socket_timeout(node, crew$timeout, post_call(crew$cluster[i], answer_request, request)),
+      with_socket_timeout(node, workers$timeout, post_call(workers$cluster[i], answer_request, request)),
       error = broken
     )
   })
-  deadline <- seconds_now() + crew$timeout
+  deadline <- seconds_now() + workers$timeout
   behind <- integer()
   repeat {
     waiting <- which(vapply(answers, is.null, NA))
@@ -85,7 +85,7 @@ ask_sockets <- function(crew, request, who) {
     ready <- socketSelect(lapply(nodes[waiting], `[[`, "con"), timeout = min(max(left, 0), 0.5))
     if (left <= 0 && !any(ready)) break
     for (i in waiting[ready]) {
-      answer <- read_answer(nodes[[i]], request, crew$timeout)
+      answer <- read_answer(nodes[[i]], request, workers$timeout)
       if (isTRUE(answer$foreign)) behind <- c(behind, who[[i]]) else answers[i] <- list(answer)
     }
   }
@@ -94,13 +94,13 @@ ask_sockets <- function(crew, request, who) {
       "An unread answer to an earlier call was dropped from worker %s.", toString(unique(behind))
     ), workers = unique(behind))
   }
-  unname(with_silences(answers, too_slow(crew$timeout)))
+  unname(with_silences(answers, too_slow(workers$timeout)))
 }
 
 # A call that was interrupted, or given up on, leaves its answer in the connection. One of this
-# crew's gives NULL, and any other is marked `foreign`.
+# workers' gives NULL, and any other is marked `foreign`.
 read_answer <- function(node, request, timeout) {
-  is_ours <- function(x) is.list(x) && !is.object(x) && identical(x[["crew"]], request$crew)
+  is_ours <- function(x) is.list(x) && !is.object(x) && identical(x[["asker"]], request$asker)
   read <- function() {
     reply <- with_socket_timeout(node, timeout, unserialize(node$con))
     answer <- Find(is_ours, reply)
@@ -111,23 +111,23 @@ read_answer <- function(node, request, timeout) {
 
 # mirai deals tasks in turn to the daemons that are connected, so they are told apart by their
 # answers, and numbered in the order of the first. A daemon can miss a turn, hence the repeats.
-ask_daemons <- function(crew, request, who) {
-  answers <- vector("list", length(crew$cluster))
+ask_daemons <- function(workers, request, who) {
+  answers <- vector("list", length(workers$cluster))
   is_complete <- function() !any(vapply(answers[who], is.null, NA))
-  deadline <- seconds_now() + crew$timeout
+  deadline <- seconds_now() + workers$timeout
   for (attempt in 1:3) {
-    tasks <- deal_tasks(crew$cluster, request)
-    is_pending <- function() any(vapply(tasks, mirai::unresolved, NA)) && has_daemons(crew$cluster)
-    is_known <- !anyNA(crew$processes[who])
+    tasks <- deal_tasks(workers$cluster, request)
+    is_pending <- function() any(vapply(tasks, mirai::unresolved, NA)) && has_daemons(workers$cluster)
+    is_known <- !anyNA(workers$processes[who])
     repeat {
       is_over <- !is_pending() || seconds_now() > deadline
-      if (is_known || is_over) answers <- sort_answers(crew, tasks, answers)
+      if (is_known || is_over) answers <- sort_answers(workers, tasks, answers)
       if (is_over || is_complete()) break
       Sys.sleep(0.02)
     }
     if (is_complete() || is_pending()) break
   }
-  with_silences(answers[who], if (is_pending()) too_slow(crew$timeout) else "it is not connected")
+  with_silences(answers[who], if (is_pending()) too_slow(workers$timeout) else "it is not connected")
 }
 
 has_daemons <- function(cluster) isTRUE(mirai::status(attr(cluster, "id"))$connections > 0L)
@@ -142,13 +142,13 @@ deal_tasks <- function(cluster, request) {
   })
 }
 
-sort_answers <- function(crew, tasks, answers) {
+sort_answers <- function(workers, tasks, answers) {
   for (task in tasks) {
     answer <- task$data
     if (!is.list(answer) || is.object(answer)) next
-    i <- c(which(crew$processes == answer$process), which(is.na(crew$processes)))[1L]
+    i <- c(which(workers$processes == answer$process), which(is.na(workers$processes)))[1L]
     if (is.na(i)) next
-    crew$processes[[i]] <- answer$process
+    workers$processes[[i]] <- answer$process
     answers[[i]] <- answer
   }
   answers

@@ -52,6 +52,49 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_backend_names
+std::vector<std::string> cpp_backend_names();
+RcppExport SEXP _strictgpu_cpp_backend_names() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_backend_names());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_open_backend
+Rcpp::List cpp_open_backend(const std::string& backend, const std::vector<std::string>& nvrtc, const std::vector<std::string>& compiler, const std::string& scratch);
+RcppExport SEXP _strictgpu_cpp_open_backend(SEXP backendSEXP, SEXP nvrtcSEXP, SEXP compilerSEXP, SEXP scratchSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type backend(backendSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type nvrtc(nvrtcSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type compiler(compilerSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type scratch(scratchSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_backend(backend, nvrtc, compiler, scratch));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_open_nvrtc
+Rcpp::List cpp_open_nvrtc(const std::vector<std::string>& candidates);
+RcppExport SEXP _strictgpu_cpp_open_nvrtc(SEXP candidatesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type candidates(candidatesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_nvrtc(candidates));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cuda_target
+std::string cpp_cuda_target(int architecture, const std::vector<int>& known);
+RcppExport SEXP _strictgpu_cpp_cuda_target(SEXP architectureSEXP, SEXP knownSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type architecture(architectureSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type known(knownSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cuda_target(architecture, known));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_list_file
 Rcpp::List cpp_list_file(const std::string& path);
 RcppExport SEXP _strictgpu_cpp_list_file(SEXP pathSEXP) {
@@ -342,40 +385,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_open_backend
-Rcpp::List cpp_open_backend(const std::string& backend, const std::vector<std::string>& nvrtc, const std::vector<std::string>& compiler, const std::string& scratch);
-RcppExport SEXP _strictgpu_cpp_open_backend(SEXP backendSEXP, SEXP nvrtcSEXP, SEXP compilerSEXP, SEXP scratchSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type backend(backendSEXP);
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type nvrtc(nvrtcSEXP);
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type compiler(compilerSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type scratch(scratchSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_open_backend(backend, nvrtc, compiler, scratch));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_open_nvrtc
-Rcpp::List cpp_open_nvrtc(const std::vector<std::string>& candidates);
-RcppExport SEXP _strictgpu_cpp_open_nvrtc(SEXP candidatesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type candidates(candidatesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_open_nvrtc(candidates));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_cuda_target
-std::string cpp_cuda_target(int architecture, const std::vector<int>& known);
-RcppExport SEXP _strictgpu_cpp_cuda_target(SEXP architectureSEXP, SEXP knownSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< int >::type architecture(architectureSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type known(knownSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_cuda_target(architecture, known));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_set_resources
 void cpp_set_resources(const std::vector<std::string>& prelude_names, const std::vector<std::string>& preludes, const std::vector<std::string>& library);
 RcppExport SEXP _strictgpu_cpp_set_resources(SEXP prelude_namesSEXP, SEXP preludesSEXP, SEXP librarySEXP) {
@@ -384,6 +393,15 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<std::string>& >::type preludes(preludesSEXP);
     Rcpp::traits::input_parameter< const std::vector<std::string>& >::type library(librarySEXP);
     cpp_set_resources(prelude_names, preludes, library);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_set_families
+void cpp_set_families(const std::vector<std::string>& names);
+RcppExport SEXP _strictgpu_cpp_set_families(SEXP namesSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type names(namesSEXP);
+    cpp_set_families(names);
     return R_NilValue;
 END_RCPP
 }
@@ -718,6 +736,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_vector_values", (DL_FUNC) &_strictgpu_cpp_vector_values, 3},
     {"_strictgpu_cpp_vector_is_freed", (DL_FUNC) &_strictgpu_cpp_vector_is_freed, 1},
     {"_strictgpu_cpp_vector_free", (DL_FUNC) &_strictgpu_cpp_vector_free, 1},
+    {"_strictgpu_cpp_backend_names", (DL_FUNC) &_strictgpu_cpp_backend_names, 0},
+    {"_strictgpu_cpp_open_backend", (DL_FUNC) &_strictgpu_cpp_open_backend, 4},
+    {"_strictgpu_cpp_open_nvrtc", (DL_FUNC) &_strictgpu_cpp_open_nvrtc, 1},
+    {"_strictgpu_cpp_cuda_target", (DL_FUNC) &_strictgpu_cpp_cuda_target, 2},
     {"_strictgpu_cpp_list_file", (DL_FUNC) &_strictgpu_cpp_list_file, 1},
     {"_strictgpu_cpp_list_bytes", (DL_FUNC) &_strictgpu_cpp_list_bytes, 1},
     {"_strictgpu_cpp_library_version", (DL_FUNC) &_strictgpu_cpp_library_version, 2},
@@ -743,10 +765,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_render", (DL_FUNC) &_strictgpu_cpp_render, 6},
     {"_strictgpu_cpp_print_graph", (DL_FUNC) &_strictgpu_cpp_print_graph, 4},
     {"_strictgpu_cpp_interpret", (DL_FUNC) &_strictgpu_cpp_interpret, 7},
-    {"_strictgpu_cpp_open_backend", (DL_FUNC) &_strictgpu_cpp_open_backend, 4},
-    {"_strictgpu_cpp_open_nvrtc", (DL_FUNC) &_strictgpu_cpp_open_nvrtc, 1},
-    {"_strictgpu_cpp_cuda_target", (DL_FUNC) &_strictgpu_cpp_cuda_target, 2},
     {"_strictgpu_cpp_set_resources", (DL_FUNC) &_strictgpu_cpp_set_resources, 3},
+    {"_strictgpu_cpp_set_families", (DL_FUNC) &_strictgpu_cpp_set_families, 1},
     {"_strictgpu_cpp_link_library", (DL_FUNC) &_strictgpu_cpp_link_library, 1},
     {"_strictgpu_cpp_build_program", (DL_FUNC) &_strictgpu_cpp_build_program, 4},
     {"_strictgpu_cpp_load_precompiled", (DL_FUNC) &_strictgpu_cpp_load_precompiled, 4},

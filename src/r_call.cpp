@@ -66,7 +66,7 @@ Value bind(const glue::HeldOperation& held, SEXP args, SEXP n, SEXP precision, S
   for (R_xlen_t i = 0; i < Rf_xlength(args); ++i) {
     SEXP x = VECTOR_ELT(args, i);
     const auto value = glue::device_value(x);
-    const Role role = is_set != nullptr && is_set[i] != 0       ? Role::set
+    const Role role = is_set != nullptr && is_set[i] != 0      ? Role::set
                       : value == nullptr && Rf_xlength(x) == 1 ? Role::scalar
                                                                : Role::vector;
     const Type type = value != nullptr ? value->type : held.type_at(call.inputs.size(), x);
@@ -105,17 +105,20 @@ Rcpp::RObject run_now(const glue::HeldOperation& held, Value call, SEXP args, SE
                       Services& services) {
   // When all arguments are single the first is no scalar, so the call can use the kernel of longer
   // ones.
-  if (call.length == 1 && n == R_NilValue && !call.inputs.empty()) call.inputs[0].role = Role::vector;
+  if (call.length == 1 && n == R_NilValue && !call.inputs.empty())
+    call.inputs[0].role = Role::vector;
   std::string key = held.operation->id + ":";
   std::vector<Type> types;
   std::vector<Role> roles;
   std::vector<strictgpu::Operand> operands;
   for (const Input& input : call.inputs) {
     SEXP x = VECTOR_ELT(args, static_cast<R_xlen_t>(types.size()));
-    operands.push_back({glue::borrow(x, held.operation->function.parameters[types.size()]), nullptr});
+    operands.push_back(
+        {glue::borrow(x, held.operation->function.parameters[types.size()]), nullptr});
     types.push_back(input.type);
     roles.push_back(input.role);
-    key += static_cast<char>((input.role == Role::vector ? 'A' : 'a') + static_cast<int>(input.type));
+    key +=
+        static_cast<char>((input.role == Role::vector ? 'A' : 'a') + static_cast<int>(input.type));
   }
   if (call.length == 0) return glue::new_result(held.operation->traits(types).type, 0);
   const Built built = services.build(call, key, [&] {
@@ -178,15 +181,16 @@ Built glue::build_generated(const Value& where, const std::string& key,
           std::make_shared<Rcpp::RObject>(entry)};
 }
 
-// The result has `n` elements if that is given. `precision` and `device`, unless NULL, must be those
-// of any gpu_vectors. Arguments marked in `sets` have a value for each parameter set, and the result
-// can then only be reduced.
+// The result has `n` elements if that is given. `precision` and `device`, unless NULL, must be
+// those of any gpu_vectors. Arguments marked in `sets` have a value for each parameter set, and the
+// result can then only be reduced.
 //
 // If it `stays`, it is a pending gpu_vector. Otherwise it is an R vector, with its arguments' names
 // and dimensions; or, `like_stats`, with all the attributes of the first of its length.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_call(SEXP operation, SEXP args, bool stays, SEXP n = R_NilValue, SEXP precision = R_NilValue,
-              SEXP device = R_NilValue, SEXP sets = R_NilValue, bool like_stats = false) {
+SEXP cpp_call(SEXP operation, SEXP args, bool stays, SEXP n = R_NilValue,
+              SEXP precision = R_NilValue, SEXP device = R_NilValue, SEXP sets = R_NilValue,
+              bool like_stats = false) {
   const glue::HeldOperation& held = glue::operation_of(operation, Rf_xlength(args));
   const auto run = [&](Services& services) -> Rcpp::RObject {
     Value call = bind(held, args, n, precision, device, sets);

@@ -122,7 +122,8 @@ Rcpp::List cpp_functions() {
   for (const ir::Operation& op : ir::operations()) {
     if (op.code < ir::Code::function || op.code > ir::Code::is_false) continue;
     const std::vector<std::string> derivatives(op.derivatives.begin(), op.derivatives.end());
-    rows.push_back(Rcpp::List::create(Rcpp::Named("name") = op.name, Rcpp::Named("arity") = op.arity,
+    rows.push_back(Rcpp::List::create(Rcpp::Named("name") = op.name,
+                                      Rcpp::Named("arity") = op.arity,
                                       Rcpp::Named("derivatives") = derivatives));
   }
   return rows;

@@ -1,4 +1,4 @@
-// Devices, and building programs for them.
+// Building programs for devices.
 #include "core/cache.h"
 #include "core/registry.h"
 #include "cuda/cuda.h"
@@ -6,6 +6,7 @@
 #include "r_objects.h"
 #include "r_source.h"
 #include "source/program.h"
+#include "source/vocabulary.h"
 
 using namespace strictgpu;
 using Rcpp::Named;
@@ -18,44 +19,6 @@ source::Resources resources;
 
 Rcpp::String utf8(const std::string& text) { return {text, CE_UTF8}; }
 
-Rcpp::List record_of(const DeviceInfo& info) {
-  Rcpp::List record;
-  const std::initializer_list<std::pair<const char*, const std::string&>> texts{
-      {"id", info.id},
-      {"platform", info.platform},
-      {"name", info.name},
-      {"vendor", info.vendor},
-      {"driver", info.driver},
-      {"version", info.version},
-      {"type", info.type},
-      {"profile", info.profile},
-      {"platform_version", info.platform_version},
-      {"language", info.language},
-      {"compiler", info.compiler},
-      {"capability", info.capability},
-      {"extensions", info.extensions},
-      {"problem", info.problem}};
-  for (const auto& [name, text] : texts) record.push_back(utf8(text), name);
-  const std::initializer_list<std::pair<const char*, bool>> flags{
-      {"fp64", info.fp64},
-      {"fp16", info.fp16},
-      {"int64", info.int64},
-      {"images", info.images},
-      {"subnormals", info.subnormals},
-      {"inf_nan", info.inf_nan},
-      {"rounds_to_nearest", info.rounds_to_nearest},
-      {"exact_divide", info.exact_divide}};
-  for (const auto& [name, flag] : flags) record.push_back(flag, name);
-  const std::initializer_list<std::pair<const char*, std::uint64_t>> sizes{
-      {"memory", info.memory},
-      {"max_buffer", info.max_buffer},
-      {"local_memory", info.local_memory},
-      {"compute_units", info.compute_units},
-      {"max_group", info.max_group}};
-  for (const auto& [name, size] : sizes) record.push_back(static_cast<double>(size), name);
-  return record;
-}
-
 struct Assembled {
   source::Kernel kernel;
   source::Target target;
@@ -64,13 +27,13 @@ struct Assembled {
 };
 
 // `request` is what the R function program_request() makes.
-Assembled assemble(const Rcpp::List& request, Backend backend, bool gpu) {
+Assembled assemble(const Rcpp::List& request, Toolchain toolchain, bool gpu) {
   const source::ReadOptions options = glue::read_options(request["read"]);
   Assembled made;
   made.kernel = source::read_kernel(Rcpp::as<std::string>(request["text"]),
                                     Rcpp::as<std::string>(request["name"]), options);
-  for (const source::Parameter& parameter : made.kernel.parameters) {
-    const bool by_value = parameter.passing == source::Passing::value;
+  for (const Parameter& parameter : made.kernel.parameters) {
+    const bool by_value = parameter.passing == Passing::value;
     if (parameter.type && (parameter.lanes == 1 || !by_value)) continue;
     throw Error(
         ErrorKind::unsupported,
@@ -79,9 +42,9 @@ Assembled assemble(const Rcpp::List& request, Backend backend, bool gpu) {
             "`, which R cannot supply. Parameters must be numbers, or pointers to numbers.");
   }
   made.elementwise = !Rcpp::as<bool>(request["general"]) && source::is_elementwise(made.kernel);
-  made.target = {backend, gpu, Rcpp::as<bool>(request["generated"]),
+  made.target = {toolchain, gpu, Rcpp::as<bool>(request["generated"]),
                  source::geometry_of(made.kernel, made.elementwise), options.defines};
-  if (made.target.generated) made.target.geometry = source::Geometry::exact;
+  if (made.target.generated) made.target.geometry = Geometry::exact;
   made.build = source::assemble(made.kernel, made.target, resources);
   made.build.options = Rcpp::as<Strings>(request["options"]);
   made.build.is_long = Rcpp::as<bool>(request["is_long"]);
@@ -92,8 +55,8 @@ Assembled assemble(const Rcpp::List& request, Backend backend, bool gpu) {
 void check_signature(const Executable& kernel, const std::string& symbol) {
   const auto actual = kernel.program->parameter_sizes();
   std::vector<std::size_t> stated;
-  for (const source::Parameter& parameter : kernel.parameters) {
-    const bool by_value = parameter.passing == source::Passing::value;
+  for (const Parameter& parameter : kernel.parameters) {
+    const bool by_value = parameter.passing == Passing::value;
     stated.push_back(by_value ? size_of(parameter.type.value()) : sizeof(std::uint64_t));
   }
   if (!actual || *actual == stated) return;
@@ -110,38 +73,6 @@ void check_signature(const Executable& kernel, const std::string& symbol) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_open_backend(const std::string& backend, const std::vector<std::string>& nvrtc,
-                            const std::vector<std::string>& compiler, const std::string& scratch) {
-  return glue::guarded([&] {
-    const BackendReport& report =
-        open_backend(backend_named(backend), {nvrtc, compiler, std::filesystem::u8path(scratch)});
-    Rcpp::List devices;
-    for (const Device* device : report.devices) devices.push_back(record_of(device->info));
-    return Rcpp::List::create(
-        Named("built") = report.built, Named("loaded") = report.loaded,
-        Named("reason") = utf8(report.reason), Named("library") = utf8(report.library),
-        Named("empty_platforms") = report.empty_platforms, Named("devices") = devices);
-  });
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_open_nvrtc(const std::vector<std::string>& candidates) {
-  return glue::guarded([&] {
-    const cuda::Nvrtc& nvrtc = cuda::nvrtc(candidates);
-    return Rcpp::List::create(
-        Named("loaded") = nvrtc.failure.empty(), Named("reason") = utf8(nvrtc.failure),
-        Named("library") = utf8(nvrtc.path), Named("version") = nvrtc.version(),
-        Named("architectures") = nvrtc.architectures);
-  });
-}
-
-// What NVRTC would be asked to build for a card.
-// [[Rcpp::export(rng = false)]]
-std::string cpp_cuda_target(int architecture, const std::vector<int>& known) {
-  return cuda::target_for(architecture, known);
-}
-
-// [[Rcpp::export(rng = false)]]
 void cpp_set_resources(const std::vector<std::string>& prelude_names,
                        const std::vector<std::string>& preludes,
                        const std::vector<std::string>& library) {
@@ -154,6 +85,9 @@ void cpp_set_resources(const std::vector<std::string>& prelude_names,
   });
 }
 
+// [[Rcpp::export(rng = false)]]
+void cpp_set_families(const std::vector<std::string>& names) { source::library_families() = names; }
+
 // The part of the kernel library that `text` uses.
 // [[Rcpp::export(rng = false)]]
 std::string cpp_link_library(const std::string& text) { return resources.library.link(text).text; }
@@ -163,7 +97,7 @@ Rcpp::List cpp_build_program(const Rcpp::List& request, const std::string& devic
                              const std::string& cache_folder, double cache_bytes) {
   return glue::guarded([&] {
     Device& chosen = device_with_id(device);
-    const Assembled made = assemble(request, chosen.info.backend, !chosen.info.is_cpu());
+    const Assembled made = assemble(request, chosen.info.can.toolchain, !chosen.info.is_cpu());
     Obtained obtained = obtain_program(
         chosen, made.build, {std::filesystem::u8path(cache_folder), glue::length_of(cache_bytes)});
     auto program = std::make_unique<Executable>();
@@ -189,14 +123,14 @@ SEXP cpp_load_precompiled(const Rcpp::List& request, const std::string& device,
   return glue::guarded([&] {
     Device& chosen = device_with_id(device);
     chosen.require_reachable();
-    const Assembled made = assemble(request, Backend::cuda, true);
+    const Assembled made = assemble(request, Toolchain::nvrtc, true);
     auto program = std::make_unique<Executable>();
     program->device = &chosen;
     program->program =
         chosen.load(made.build, cuda::image_of(symbol, {image.begin(), image.end()}));
     program->parameters = made.kernel.parameters;
     program->elementwise = made.elementwise;
-    program->geometry = source::Geometry::exact;  // it may have no guard on `count`
+    program->geometry = Geometry::exact;  // it may have no guard on `count`
     check_signature(*program, symbol);
     return glue::own(std::move(program));
   });
@@ -207,7 +141,7 @@ SEXP cpp_load_precompiled(const Rcpp::List& request, const std::string& device,
 Rcpp::String cpp_program_text(const Rcpp::List& request, const std::string& device) {
   return glue::guarded([&] {
     const DeviceInfo& info = device_with_id(device).info;
-    return utf8(assemble(request, info.backend, !info.is_cpu()).build.text);
+    return utf8(assemble(request, info.can.toolchain, !info.is_cpu()).build.text);
   });
 }
 
@@ -216,7 +150,7 @@ Rcpp::String cpp_program_text(const Rcpp::List& request, const std::string& devi
 Rcpp::RawVector cpp_compile_cuda(const Rcpp::List& request, const std::string& target) {
   return glue::guarded([&] {
     const std::string code =
-        cuda::compile_with_nvrtc(assemble(request, Backend::cuda, true).build, target).code;
+        cuda::compile_with_nvrtc(assemble(request, Toolchain::nvrtc, true).build, target).code;
     return Rcpp::RawVector(code.begin(), code.end());
   });
 }

@@ -11,9 +11,9 @@
 
 using strictgpu::Error;
 using strictgpu::ErrorKind;
+using strictgpu::glue::guarded;
 using strictgpu::ir::Type;
 using strictgpu::schedule::Totals;
-using strictgpu::glue::guarded;
 using strictgpu::vector::Value;
 
 namespace glue = strictgpu::glue;

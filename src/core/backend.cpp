@@ -10,7 +10,7 @@ namespace strictgpu {
 Device::Device(DeviceInfo info) : info(std::move(info)), opened_by_(process_id()) {}
 
 bool Device::reachable() const {
-  return !lost_ && (info.backend == Backend::host || opened_by_ == process_id());
+  return !lost_ && (info.can.in_process || opened_by_ == process_id());
 }
 
 void Device::require_reachable() const {

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -18,10 +19,20 @@
 
 namespace strictgpu {
 
-enum class Backend : std::uint8_t { cuda, opencl, host };
+// What builds a device's kernels, and so which prelude and entry point they need.
+enum class Toolchain : std::uint8_t { opencl, nvrtc, cxx };
+
+// What a backend's devices can do. Nothing outside a backend asks for its name.
+struct Abilities {
+  Toolchain toolchain = Toolchain::cxx;
+  bool in_process = false;  // kernels run on our own threads and R's own memory, with no driver
+  bool groups = false;      // barriers and local memory
+  bool overlays = false;    // a chunk's result may take the place of an input in one buffer
+  int rank = 2;             // of two devices of one type, that with the lower is taken
+};
 
 struct DeviceInfo {
-  Backend backend = Backend::host;
+  Abilities can;
   std::string id, platform, platform_version, name, vendor, driver, version;
   std::string type;        // "gpu", "cpu" or "accelerator"
   std::string profile;     // "full" or "embedded"
@@ -178,6 +189,13 @@ struct BackendReport {
   std::string library;
   std::vector<std::string> empty_platforms;
   std::vector<Device*> devices;
+};
+
+// What R knows about where things are.
+struct Settings {
+  std::vector<std::string> nvrtc;     // libraries to try, in order
+  std::vector<std::string> compiler;  // the host compiler's command, as words
+  std::filesystem::path scratch;      // a private temporary folder
 };
 
 // The largest divisor of `n` that is at most `limit`.

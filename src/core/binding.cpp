@@ -6,9 +6,6 @@
 namespace strictgpu {
 namespace {
 
-using source::Parameter;
-using source::Passing;
-
 [[noreturn]] void refuse(const Parameter& parameter, const std::string& why) {
   throw Error(ErrorKind::argument, "`" + parameter.name + "` " + why);
 }

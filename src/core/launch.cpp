@@ -10,10 +10,6 @@
 namespace strictgpu {
 namespace {
 
-using source::Geometry;
-using source::Parameter;
-using source::Passing;
-
 void run_in_pieces(Executable& kernel, std::size_t length, const Poll& poll,
                    const std::function<void(Slot&, Chunk)>& launch) {
   const auto work = [&](Chunk piece) {

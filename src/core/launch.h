@@ -12,7 +12,7 @@
 #include "core/convert.h"
 #include "core/memory.h"
 #include "core/pipeline.h"
-#include "source/program.h"
+#include "core/signature.h"
 
 namespace strictgpu {
 
@@ -20,14 +20,14 @@ namespace strictgpu {
 struct Executable {
   Device* device = nullptr;
   std::unique_ptr<Program> program;
-  std::vector<source::Parameter> parameters;
+  std::vector<Parameter> parameters;
   bool elementwise = false;  // run over its `count`: the parameters begin (T* output, count)
   // Ours: strictly elementwise, looping with SG_EACH, so it may be fed in chunks.
   bool generated = false;
   bool is_long = false;  // see Build::is_long
   // It has a loop of the user's, so one call's speed says nothing of the next's.
   bool loops = false;
-  source::Geometry geometry = source::Geometry::exact;
+  Geometry geometry = Geometry::exact;
   // As last measured. It sizes the pieces of long calls.
   double seconds_per_item = 0;
 };

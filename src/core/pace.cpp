@@ -66,7 +66,7 @@ Poll within(const Poll& whole, Chunk part, std::size_t length) {
 }
 
 std::size_t cpu_threads(const DeviceInfo& info) {
-  return info.backend == Backend::host ? thread_limit() : info.compute_units;
+  return info.can.in_process ? thread_limit() : info.compute_units;
 }
 
 double seconds_since(std::chrono::steady_clock::time_point start) {

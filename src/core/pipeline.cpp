@@ -136,7 +136,7 @@ Stream plan_stream(const Device& device, std::size_t length, std::size_t bytes, 
   constexpr double kSecondsPerByte = 2e-10;  // to copy, with page faults
   constexpr double kLongestChunk = 0.05;     // seconds, so that interrupts are seen
   constexpr std::size_t kHostChunkBytes = std::size_t{1} << 19;  // stays in the L2 cache
-  const bool host = device.info.backend == Backend::host;
+  const bool host = device.info.can.in_process;
 
   const double own_seconds = static_cast<double>(bytes) * kSecondsPerByte + (host ? seconds : 0);
   const auto worth =
@@ -160,7 +160,7 @@ Stream plan_stream(const Device& device, std::size_t length, std::size_t bytes, 
 void run_stream(Device& device, const Stream& stream, const Poll& poll) {
   Lease lease(device, stream.lanes);
   // The host's queue runs at once, so a second slot would only cool the cache.
-  const bool alternates = device.info.backend != Backend::host && stream.length > stream.chunk;
+  const bool alternates = !device.info.can.in_process && stream.length > stream.chunk;
   // Lanes take turns of several chunks, so that they do not fault in the same huge page.
   const std::size_t turn =
       stream.chunk *

@@ -6,8 +6,6 @@
 namespace strictgpu {
 namespace {
 
-using source::Geometry;
-
 // The work items that share `count` elements in SG_EACH.
 Range looping_range(const Executable& kernel, std::size_t count) {
   const DeviceInfo& info = kernel.device->info;

@@ -1,66 +1,49 @@
 #include "core/registry.h"
 
-#include <array>
+#include <map>
+#include <string>
 
-#include "config.h"
 #include "core/library.h"
-#include "cuda/cuda.h"
-#include "host/host.h"
-#include "opencl/opencl.h"
 
 namespace strictgpu {
 namespace {
 
-constexpr std::array<std::string_view, 3> kNames{"cuda", "opencl", "host"};
-
 // Never destroyed: drivers may be gone by the time that static destructors run.
-std::array<const BackendReport*, kNames.size()> reports{};
-
-BackendReport left_out(const std::string& option) {
-  BackendReport report;
-  report.built = false;
-  report.reason = "strictgpu was installed with " + option;
-  return report;
+std::map<const Backend*, BackendReport>& reports() {
+  static auto* const all = new std::map<const Backend*, BackendReport>;
+  return *all;
 }
 
-BackendReport discover(Backend backend, const Settings& settings) {
-  if (backend == Backend::host) return host::discover(settings.compiler, settings.scratch);
-  if (backend == Backend::opencl) {
-    return STRICTGPU_WITH_OPENCL ? opencl::discover() : left_out("--without-opencl");
-  }
-  return STRICTGPU_WITH_CUDA ? cuda::discover(settings.nvrtc) : left_out("--without-cuda");
+BackendReport left_out(const Backend& backend) {
+  BackendReport report;
+  report.built = false;
+  report.reason = std::string("strictgpu was installed with --without-") + backend.name;
+  return report;
 }
 
 }  // namespace
 
-Backend backend_named(std::string_view name) {
-  for (std::size_t i = 0; i < kNames.size(); ++i) {
-    if (name == kNames[i]) return static_cast<Backend>(i);
-  }
-  throw Error(ErrorKind::argument, "There is no backend \"" + std::string(name) + "\".");
-}
-
-const BackendReport& open_backend(Backend backend, const Settings& settings) {
-  const BackendReport*& report = reports.at(static_cast<std::size_t>(backend));
-  if (report == nullptr) {
+const BackendReport& open_backend(const Backend& backend, const Settings& settings) {
+  if (reports().count(&backend) == 0) {
     pin_own_code();
-    report = new BackendReport(discover(backend, settings));
+    reports().emplace(&backend, backend.built ? backend.discover(settings) : left_out(backend));
   }
-  return *report;
+  return reports().at(&backend);
 }
 
 std::vector<Device*> open_devices() {
   std::vector<Device*> devices;
-  for (const BackendReport* report : reports) {
-    if (report == nullptr) continue;
-    devices.insert(devices.end(), report->devices.begin(), report->devices.end());
+  for (const auto& entry : reports()) {
+    devices.insert(devices.end(), entry.second.devices.begin(), entry.second.devices.end());
   }
   return devices;
 }
 
 Device& device_with_id(std::string_view id) {
-  for (Device* device : open_devices()) {
-    if (device->info.id == id) return *device;
+  for (const auto& entry : reports()) {
+    for (Device* device : entry.second.devices) {
+      if (device->info.id == id) return *device;
+    }
   }
   throw Error(ErrorKind::device, "There is no device \"" + std::string(id) + "\".");
 }

@@ -1,8 +1,6 @@
 // The devices of this process. Each backend is opened once, when it is first asked for.
 #pragma once
 
-#include <filesystem>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,17 +8,14 @@
 
 namespace strictgpu {
 
-// What R knows about where things are.
-struct Settings {
-  std::vector<std::string> nvrtc;     // libraries to try, in order
-  std::vector<std::string> compiler;  // the host compiler's command, as words
-  std::filesystem::path scratch;      // a private temporary folder
+struct Backend {
+  const char* name;
+  bool built;  // false if the package was configured without it
+  BackendReport (*discover)(const Settings&);
 };
 
-Backend backend_named(std::string_view name);
-
-// Later calls give the first one's report.
-const BackendReport& open_backend(Backend backend, const Settings& settings);
+// `backend` must last. Later calls give the first one's report.
+const BackendReport& open_backend(const Backend& backend, const Settings& settings);
 
 // A device of a backend that is open.
 Device& device_with_id(std::string_view id);

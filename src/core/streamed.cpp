@@ -20,10 +20,10 @@ StreamedCall::StreamedCall(Executable& kernel, const std::vector<Operand>& opera
                            const HostVector& output)
     : kernel_(kernel), binding_(kernel, operands, true), output_(output) {
   const DeviceInfo& info = kernel.device->info;
-  const bool host = info.backend == Backend::host;
+  const bool host = info.can.in_process;
   // Every OpenCL command costs much, so there the results are read back over the inputs, which
   // makes room for longer chunks.
-  overlays_ = kernel.generated && info.backend == Backend::opencl;
+  overlays_ = kernel.generated && info.can.overlays;
   // A user's kernel may write where it should not, so it never sees R's own memory.
   borrows_ = host && kernel.generated;
   for (const auto& [index, operand] : binding_.pointers) bytes_ += size_of(type_at(index));
@@ -97,7 +97,7 @@ void StreamedCall::run_while_slow(const Poll& poll) {
             .lanes;
     stream_.lanes = std::min(affordable, wanted);
     // On the host the lanes do the computing, so too few would leave threads idle.
-    if (stream_.lanes >= (device.info.backend == Backend::host ? wanted : 1)) return;
+    if (stream_.lanes >= (device.info.can.in_process ? wanted : 1)) return;
   }
 }
 

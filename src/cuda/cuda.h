@@ -9,7 +9,7 @@
 namespace strictgpu::cuda {
 
 // Lists the cards, and opens NVRTC if there are any. Contexts are retained at first use.
-BackendReport discover(const std::vector<std::string>& nvrtc_candidates);
+BackendReport discover(const Settings& settings);
 
 // `target` is what NVRTC compiles for.
 Device* make_device(DeviceInfo info, int ordinal, std::string target);

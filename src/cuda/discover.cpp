@@ -66,7 +66,9 @@ Device* describe(int index, int driver_version) {
   const int minor = attribute(kDEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 
   DeviceInfo info;
-  info.backend = Backend::cuda;
+  info.can.toolchain = Toolchain::nvrtc;
+  info.can.groups = true;
+  info.can.rank = 1;
   info.id = "cuda:" + std::to_string(index);
   info.platform = "CUDA";
   info.platform_version = dotted(driver_version / 1000, driver_version % 1000 / 10);
@@ -106,7 +108,7 @@ Device* describe(int index, int driver_version) {
 
 }  // namespace
 
-BackendReport discover(const std::vector<std::string>& nvrtc_candidates) {
+BackendReport discover(const Settings& settings) {
   BackendReport report;
   report.reason = api().failure;
   if (!report.reason.empty()) return report;
@@ -123,7 +125,7 @@ BackendReport discover(const std::vector<std::string>& nvrtc_candidates) {
     STRICTGPU_CU(cuDriverGetVersion, &driver_version);
     STRICTGPU_CU(cuDeviceGetCount, &count);
     if (count == 0) report.reason = why_not_initialised(kNO_DEVICE);
-    if (count > 0) nvrtc(nvrtc_candidates);
+    if (count > 0) nvrtc(settings.nvrtc);
     for (int index = 0; index < count; ++index) {
       report.devices.push_back(describe(index, driver_version));
     }

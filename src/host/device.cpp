@@ -205,10 +205,11 @@ void name_processor(DeviceInfo& info) {
 
 }  // namespace
 
-BackendReport discover(const std::vector<std::string>& compiler_command,
-                       const std::filesystem::path& scratch) {
-  Compiler compiler(compiler_command, scratch);
+BackendReport discover(const Settings& settings) {
+  Compiler compiler(settings.compiler, settings.scratch);
   DeviceInfo info;
+  info.can.in_process = true;
+  info.can.rank = 1;  // it copies nothing, as a driver for the same processor would
   info.id = info.platform = "host";
   name_processor(info);
   info.driver = info.compiler = compiler.name;

@@ -1,5 +1,5 @@
-// Turns variables and R's control flow into SSA. What is yet to do waits on a list of tasks, and not
-// on the C stack, so a function may be of any depth.
+// Turns variables and R's control flow into SSA. What is yet to do waits on a list of tasks, and
+// not on the C stack, so a function may be of any depth.
 #include "ir/function.h"
 
 #include <algorithm>
@@ -79,9 +79,8 @@ class Builder {
 
   // The same, but a path that has left goes straight to `done`.
   void with_value(std::size_t at, const Then& done, std::function<void(Id)> then) {
-    evaluate(at, [done, then = std::move(then)](Outcome value) {
-      value ? then(*value) : done(value);
-    });
+    evaluate(at,
+             [done, then = std::move(then)](Outcome value) { value ? then(*value) : done(value); });
   }
 
   void with_values(const std::vector<std::size_t>& at, const Then& done,
@@ -200,7 +199,8 @@ class Builder {
   }
 
   SharedRegion open(Code code, std::vector<Id> operands = {}, double value = 0) {
-    return std::make_shared<Region>(Region{add(code, std::move(operands), 0, value), variables_, {}});
+    return std::make_shared<Region>(
+        Region{add(code, std::move(operands), 0, value), variables_, {}});
   }
 
   Outcome leave(Region& region, Code how, Variables variables) {
@@ -247,7 +247,8 @@ class Builder {
   // Runs `first` where `test` is `wanted`, and `second` elsewhere, as also where it is NA.
   void branch(Id test, bool wanted, const Part& first, const Part& second, const Then& done) {
     if (const auto known = known_truth(test)) return *known == wanted ? first(done) : second(done);
-    const SharedRegion region = open(Code::branch, {add(wanted ? Code::holds : Code::fails, {test})});
+    const SharedRegion region =
+        open(Code::branch, {add(wanted ? Code::holds : Code::fails, {test})});
     first([this, region, second, done](Outcome value) {
       arrive(*region, value);
       add(Code::otherwise, {}, region->id);

@@ -52,7 +52,8 @@ Id Graph::add(Node node) {
     node.varies = Varies::by_launch;
   } else {
     node.varies = is_pure(node.code()) ? Varies::never : Varies::by_element;
-    for (const Id operand : node.operands) node.varies = std::max(node.varies, nodes[operand].varies);
+    for (const Id operand : node.operands)
+      node.varies = std::max(node.varies, nodes[operand].varies);
   }
   nodes.push_back(std::move(node));
   return size() - 1;

@@ -15,7 +15,9 @@ constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 double number(bool holds) { return holds ? 1 : 0; }
 bool holds(double x) { return !std::isnan(x) && x != 0; }
 bool fits_integer(double x) { return std::fabs(x) < -kIntegerNa; }
-bool is_fraction(double x) { return std::fabs(x - std::rint(x)) > 1e-7 * std::max(1.0, std::fabs(x)); }
+bool is_fraction(double x) {
+  return std::fabs(x - std::rint(x)) > 1e-7 * std::max(1.0, std::fabs(x));
+}
 
 bool any_missing(const Numbers& x) {
   return std::any_of(x.begin(), x.end(), [](double one) { return std::isnan(one); });
@@ -82,8 +84,8 @@ class Interpreter {
         raise_if(x[0] != 0, static_cast<Flag>(node.slot()));
         return id;
       case Code::output:
-        evaluation_.outputs.push_back(
-            node.type != Type::real && x[0] == kIntegerNa ? real_na() : x[0]);
+        evaluation_.outputs.push_back(node.type != Type::real && x[0] == kIntegerNa ? real_na()
+                                                                                    : x[0]);
         return id;
       default:
         return id;

@@ -17,7 +17,8 @@ enum class Type : std::uint8_t { logical, integer, real, key, stream, condition,
 enum class Code : std::uint8_t {
   constant,  // `value`
 
-  // Pure, with R's meaning. Operands are coerced as R would. As far as is_false, R has them by name.
+  // Pure, with R's meaning. Operands are coerced as R would. As far as is_false, R has them by
+  // name.
   function,      // of reals, or of integers if its row allows and all operands are
   compare,       // < and its kin
   logical_not,   // !

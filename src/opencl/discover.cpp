@@ -88,7 +88,8 @@ void describe(DeviceId id, DeviceInfo& info) {
 
 void add_platform(PlatformId platform, BackendReport& report) {
   DeviceInfo shared;
-  shared.backend = Backend::opencl;
+  shared.can.toolchain = Toolchain::opencl;
+  shared.can.groups = shared.can.overlays = true;
   shared.platform = "unnamed platform";
   std::vector<DeviceId> ids;
   try {
@@ -124,7 +125,7 @@ void add_platform(PlatformId platform, BackendReport& report) {
 
 }  // namespace
 
-BackendReport discover() {
+BackendReport discover(const Settings&) {
   const ProcessState state;
   BackendReport report;
   report.reason = api().failure;

@@ -7,7 +7,7 @@
 namespace strictgpu::opencl {
 
 // Lists the devices of every platform. Contexts are made later, at a device's first use.
-BackendReport discover();
+BackendReport discover(const Settings&);
 
 Device* make_device(DeviceInfo info, PlatformId platform, DeviceId id);
 

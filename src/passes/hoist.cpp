@@ -1,4 +1,5 @@
-// Every pure operation gives some value for any operands, so it may run although its branch does not.
+// Every pure operation gives some value for any operands, so it may run although its branch does
+// not.
 #include <algorithm>
 #include <utility>
 
@@ -26,7 +27,8 @@ Graph hoist(const Graph& graph) {
     if (node.code() == Code::result && graph[node.region].code() == Code::branch) {
       // A choice between scalars, by a scalar, is one too.
       std::vector<Id> values;
-      for (const Id exit : arrivals.at(node.region)) values.push_back(graph[exit].operands[node.slot()]);
+      for (const Id exit : arrivals.at(node.region))
+        values.push_back(graph[exit].operands[node.slot()]);
       const Id condition = values.size() == 2 ? graph[node.region].operands[0] : values[0];
       node.op = &operation(Code::select);
       node.operands = {condition, values.front(), values.back()};

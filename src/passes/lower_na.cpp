@@ -93,7 +93,9 @@ class Lowering : Rewrite {
 
   Id test(Code code, Id term) { return add(code, Type::condition, {term}); }
   Id negated(Id a) { return test(Code::negate, a); }
-  Id both(Id a, Id b) { return a == no_ || b == no_ ? no_ : add(Code::both, Type::condition, {a, b}); }
+  Id both(Id a, Id b) {
+    return a == no_ || b == no_ ? no_ : add(Code::both, Type::condition, {a, b});
+  }
 
   Id either(Id a, Id b) {
     return a == no_ ? b : b == no_ ? a : add(Code::either, Type::condition, {a, b});
@@ -258,7 +260,8 @@ class Lowering : Rewrite {
     const auto flags = args.end() - (is_density ? 1 : 2);
     const Args numbers = converted(Type::real, {args.begin(), flags});
     std::vector<Id> operands = {numbers[0].term, prepared({numbers.begin() + 1, numbers.end()})};
-    for (auto flag = flags; flag != args.end(); ++flag) operands.push_back(negated(is(false, *flag)));
+    for (auto flag = flags; flag != args.end(); ++flag)
+      operands.push_back(negated(is(false, *flag)));
     const Tracked result = real_result(same(operands), numbers);
     if (is_density && node.family->discrete) {
       const Id valid = negated(is_missing(result));
@@ -330,11 +333,13 @@ class Lowering : Rewrite {
     }
     std::vector<Id> operands = terms_of(args);
     if (node.code() == Code::stream) {
-      for (const double word : {0.0, 1.0}) operands.push_back(add(Code::origin, Type::key, {}, word));
+      for (const double word : {0.0, 1.0})
+        operands.push_back(add(Code::origin, Type::key, {}, word));
       operands.push_back(add(Code::index, Type::key));
     }
     const Id term = same(operands);
-    const Tracked value = node.code() == Code::turn ? never_na(node.type, term) : stored(node.type, term);
+    const Tracked value =
+        node.code() == Code::turn ? never_na(node.type, term) : stored(node.type, term);
     if (node.code() == Code::input) name(value.na, node.name + "_na");
     return value;
   }

@@ -12,7 +12,9 @@ using ir::Graph;
 using ir::Id;
 using ir::Node;
 
-bool fills_slots(Code code) { return code == Code::loop || code == Code::exit || code == Code::repeat; }
+bool fills_slots(Code code) {
+  return code == Code::loop || code == Code::exit || code == Code::repeat;
+}
 
 struct Needs {
   explicit Needs(const Graph& graph);

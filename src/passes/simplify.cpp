@@ -101,7 +101,8 @@ class Simplifier : Rewrite {
       const Node& node = to[open.back()];
       if (node.code() != Code::either) found.push_back(open.back());
       open.pop_back();
-      if (node.code() == Code::either) open.insert(open.end(), node.operands.rbegin(), node.operands.rend());
+      if (node.code() == Code::either)
+        open.insert(open.end(), node.operands.rbegin(), node.operands.rend());
       if (found.size() + open.size() > kMostAlternatives) return {id};
     }
     return found;

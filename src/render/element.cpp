@@ -41,7 +41,8 @@ class Renderer {
  public:
   explicit Renderer(const schedule::Plan& plan)
       : plan_(plan), graph_(plan.graph), arrivals_(arrivals_of(graph_)), terms_(graph_.size()) {
-    for (const ir::Input& input : graph_.inputs) element_.inputs.push_back(names_.fresh(input.name));
+    for (const ir::Input& input : graph_.inputs)
+      element_.inputs.push_back(names_.fresh(input.name));
     for (const Node& node : graph_.nodes) count_uses(node);
     for (const Id id : plan.arguments) terms_[id].uses += 2;
   }
@@ -199,8 +200,9 @@ class Renderer {
       terms_[id].text = names_.fresh("turn");
       line("int " + region.marker + " = 0;");
       // Once one element has hit the bound the call fails, so the others need not run on.
-      line(filled("for (int @t@ = 0; steps <= @most@ && !(*status & SG_R_LOOP_BOUND); ++@t@) {",
-                  {{"t", terms_[id].text}, {"most", std::to_string(static_cast<int>(node.value))}}));
+      line(
+          filled("for (int @t@ = 0; steps <= @most@ && !(*status & SG_R_LOOP_BOUND); ++@t@) {",
+                 {{"t", terms_[id].text}, {"most", std::to_string(static_cast<int>(node.value))}}));
     } else {
       line(node.code() == Code::block ? "{" : "if (" + terms_[node.operands[0]].text + ") {");
     }
@@ -217,7 +219,8 @@ class Renderer {
       line("}");
     }
     if (graph_[region.id].code() == Code::loop) {
-      line("sg_r_raise(&raised, SG_R_LOOP_BOUND, (!" + region.marker + ") | sg_r_loops_are_cut());");
+      line("sg_r_raise(&raised, SG_R_LOOP_BOUND, (!" + region.marker +
+           ") | sg_r_loops_are_cut());");
     } else if (!region.marker.empty()) {
       line(region.marker + ":;");
     }
@@ -227,7 +230,8 @@ class Renderer {
     const Node& node = graph_[id];
     for (std::size_t slot = 0; slot < node.operands.size(); ++slot) {
       const Node& given = graph_[node.operands[slot]];
-      if (given.code() == Code::carried && given.region == node.region && given.slot() == slot) continue;
+      if (given.code() == Code::carried && given.region == node.region && given.slot() == slot)
+        continue;
       line(slots_.at(node.region)[slot] + " = " + terms_[node.operands[slot]].text + ";");
     }
     auto target = open_.rbegin();
@@ -259,8 +263,9 @@ class Renderer {
       case Code::step:
         return line("++steps;");
       case Code::raise:
-        return line(std::string("sg_r_raise(&raised, ") + name_of(static_cast<ir::Flag>(node.slot())) +
-                    ", " + terms_[node.operands[0]].text + ");");
+        return line(std::string("sg_r_raise(&raised, ") +
+                    name_of(static_cast<ir::Flag>(node.slot())) + ", " +
+                    terms_[node.operands[0]].text + ");");
       case Code::output:
         // Were each flag set there at once, the caller's loop would not vectorise.
         if (plan_.flags != 0) line("*status |= raised;");

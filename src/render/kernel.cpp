@@ -109,8 +109,9 @@ class Writer {
     std::string& report = blanks_["report"];
     for (unsigned bit = 0; bit < ir::kFlags; ++bit) {
       if ((plan_.flags >> bit & 1U) == 0) continue;
-      report += filled("  if (status & @flag@) sg_status[@bit@] = 1;\n",
-                       {{"flag", name_of(static_cast<ir::Flag>(bit))}, {"bit", std::to_string(bit)}});
+      report +=
+          filled("  if (status & @flag@) sg_status[@bit@] = 1;\n",
+                 {{"flag", name_of(static_cast<ir::Flag>(bit))}, {"bit", std::to_string(bit)}});
     }
     blanks_["loop"] = map_loop();
     return map_template;

@@ -68,9 +68,9 @@ const char* c_type(ir::Type type) {
 }
 
 const char* name_of(ir::Flag flag) {
-  static constexpr const char* names[ir::kFlags] = {
-      "SG_R_NAN_PRODUCED", "SG_R_NON_INTEGER", "SG_R_LOOP_BOUND", "SG_R_OVERFLOW",
-      "SG_R_INVALID_DRAW"};
+  static constexpr const char* names[ir::kFlags] = {"SG_R_NAN_PRODUCED", "SG_R_NON_INTEGER",
+                                                    "SG_R_LOOP_BOUND", "SG_R_OVERFLOW",
+                                                    "SG_R_INVALID_DRAW"};
   return names[static_cast<unsigned>(flag)];
 }
 

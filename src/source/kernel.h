@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/types.h"
+#include "core/signature.h"
 
 namespace strictgpu::source {
 
@@ -23,21 +23,6 @@ struct ReadOptions {
   std::vector<std::pair<std::string, std::string>> defines;
   // Gives an included file as UTF-8, or nothing if there is none. See glue::read_options().
   std::function<std::optional<std::string>(const std::string& path)> read_file;
-};
-
-enum class Passing : std::uint8_t {
-  value,
-  global,  // a pointer to __global or __constant memory; any pointer in CUDA C++
-  local,   // a pointer to __local memory
-};
-
-struct Parameter {
-  std::string name;
-  std::string spelling;            // the declared type, for messages
-  std::optional<ScalarType> type;  // of the value or element; empty if it is not a plain scalar
-  std::uint8_t lanes = 1;          // 4 for float4, whose `type` is then f32
-  Passing passing = Passing::value;
-  bool read_only = false;  // points to const or __constant
 };
 
 // What the kernel, and all that it calls, needs of a device. Each string is the first name in

@@ -97,6 +97,9 @@ KernelLibrary::Linked KernelLibrary::link(std::string_view program) const {
       linked.names.push_back(found->first);
     }
   }
+  for (const auto& [name, chunk] : defined_in_) {
+    if (seen[chunk]) linked.defined.insert(name);
+  }
   return linked;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -18,6 +19,7 @@ class KernelLibrary {
   struct Linked {
     std::string text;                // the chunks needed, each after those that it uses
     std::vector<std::string> names;  // those of their names that the program itself mentions
+    std::set<std::string> defined;   // all of them
   };
   Linked link(std::string_view program) const;
 

@@ -11,8 +11,8 @@ std::string flag(const char* name, bool value) {
 }
 
 std::string preamble(const Kernel& kernel, const Target& target, const Resources& resources) {
-  const bool opencl = target.backend == Backend::opencl;
-  const bool cuda = target.backend == Backend::cuda;
+  const bool opencl = target.toolchain == Toolchain::opencl;
+  const bool cuda = target.toolchain == Toolchain::nvrtc;
   const bool twice = kernel.precision == Precision::f64;
   std::string text = kOurLines + flag("SG_DOUBLE", twice) + flag("SG_GPU", target.gpu) +
                      flag("SG_OPENCL", opencl) + flag("SG_CUDA", cuda) +
@@ -153,7 +153,7 @@ Build assemble(const Kernel& kernel, const Target& target, const Resources& reso
   Build build;
   build.trusted = target.generated;
   build.text = preamble(kernel, target, resources);
-  if (target.backend == Backend::opencl) {
+  if (target.toolchain == Toolchain::opencl) {
     build.text += "#ifdef SG_SPLIT_FMA\n#define fma sg_split_fma\n#endif\n" +
                   library_text(linked.text, false) + "#ifdef SG_SPLIT_FMA\n#undef fma\n#endif\n" +
                   user_text(kernel, target, kernel.text);
@@ -163,8 +163,7 @@ Build assemble(const Kernel& kernel, const Target& target, const Resources& reso
 
   // A quantile that iterates is never vectorised, and builds in half the time if the compiler may
   // choose what to inline.
-  if (target.backend == Backend::host &&
-      linked.text.find("sg_target_excess(") != std::string::npos) {
+  if (target.toolchain == Toolchain::cxx && linked.defined.count("sg_target_excess") > 0) {
     build.text += "#undef SG_FN\n#define SG_FN static inline\n";
   }
   build.text += "namespace sg {\n" + library_text(linked.text, true);
@@ -187,7 +186,8 @@ Build assemble(const Kernel& kernel, const Target& target, const Resources& reso
       "#define __ENDIAN_LITTLE__ 1\n#define cl_khr_fp64 1\n"
       "namespace sg_user {\n" +
       user_text(kernel, target, kernel.cxx_text) + "}\n" +
-      (target.backend == Backend::cuda ? cuda_entry(kernel, target) : host_entry(kernel)) + "}\n";
+      (target.toolchain == Toolchain::nvrtc ? cuda_entry(kernel, target) : host_entry(kernel)) +
+      "}\n";
   build.entry = "sg_entry";
   return build;
 }

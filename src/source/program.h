@@ -18,15 +18,8 @@ struct Resources {
   KernelLibrary library;
 };
 
-// What the launcher may do to a kernel's range of work items.
-enum class Geometry : std::uint8_t {
-  exact,   // nothing: the kernel can see its shape
-  padded,  // round it up to whole groups, since a guard on `count` is put in
-  free,    // cut it up and group it at will: the kernel sees only its own index
-};
-
 struct Target {
-  Backend backend = Backend::host;
+  Toolchain toolchain = Toolchain::cxx;
   bool gpu = false;
   bool generated = false;
   Geometry geometry = Geometry::exact;

@@ -229,9 +229,7 @@ class Vocabulary {
   void add_library() {
     Type real = type_of(Kind::floating);
     real.generic = true;
-    for (const std::string& family :
-         split("norm lnorm logis cauchy exp unif weibull gamma chisq beta t f binom pois nbinom "
-               "nbinom_mu geom hyper signrank wilcox tukey")) {
+    for (const std::string& family : library_families()) {
       for (const char* prefix : {"sg_d", "sg_p", "sg_q", "sg_r"}) {
         add(prefix + family, Role::function, real, kAll);
         add(prefix + family + "_at", Role::function, real, kAll);
@@ -447,6 +445,11 @@ bool is_system_header(std::string_view name) {
       "limits stdint stddef stdio stdlib");
   return std::any_of(stems.begin(), stems.end(),
                      [&](const std::string& stem) { return name == stem + ".h"; });
+}
+
+std::vector<std::string>& library_families() {
+  static std::vector<std::string> families;
+  return families;
 }
 
 }  // namespace strictgpu::source

@@ -103,4 +103,7 @@ std::vector<std::string> predefined_macros(Dialect dialect, Precision precision)
 // Whether this is a header of C or of the CUDA Toolkit, which people often put in quotes.
 bool is_system_header(std::string_view name);
 
+// The distributions of the kernel library. Fill it in before any text is read.
+std::vector<std::string>& library_families();
+
 }  // namespace strictgpu::source

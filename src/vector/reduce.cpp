@@ -34,20 +34,19 @@ class Cut {
     const auto units = static_cast<double>(info.compute_units);
     if (groups > 0) {
       // Beyond these, integer halves overflow, or a float's error term has errors of its own.
-      share_ = built.traits.type != Type::real            ? 24576
+      share_ = built.traits.type != Type::real     ? 24576
                : value.precision == Precision::f32 ? 1 << 17
                                                    : 1 << 22;
       wanted_ = divided_up(info.compute_units * groups, sets);
     } else {
       // A driver may end long loops: see DeviceInfo::cuts_loops().
-      const double work = info.backend == Backend::host ? 0x1p19
-                          : !built.traits.is_long ? 0x1p18
-                                                        : 0x1p15;
+      const double work = info.can.in_process ? 0x1p19 : !built.traits.is_long ? 0x1p18 : 0x1p15;
       share_ = std::min<std::size_t>(at_least_one(work / built.traits.cost), 16384);
     }
     const double budget = info.is_cpu() ? 0x1p29 : 0x1p28 * units;
-    piece = std::max<std::size_t>(at_least_one(budget / built.traits.cost / static_cast<double>(sets)),
-                                  groups > 0 ? 4 * kGroupSize : 1);
+    piece =
+        std::max<std::size_t>(at_least_one(budget / built.traits.cost / static_cast<double>(sets)),
+                              groups > 0 ? 4 * kGroupSize : 1);
     piece = std::min(piece, share_ * std::max<std::size_t>(kMostStates / sets, 1));
   }
 
@@ -129,7 +128,8 @@ std::vector<Totals> reduce(const Value& value, const Reduction& reduction, std::
   const bool grouped = groups > 0;
   const std::string key = reduction.name + std::string(grouped ? " g " : " l ") + fusion.key;
   const Built built = services.build(value, key, [&] {
-    return render::render_kernel(plan_reduction(fusion.graph(), value.precision, reduction, grouped));
+    return render::render_kernel(
+        plan_reduction(fusion.graph(), value.precision, reduction, grouped));
   });
   Executable& kernel = *built.kernel;
   if (grouped && kernel.program->max_group < kGroupSize) {
@@ -139,8 +139,8 @@ std::vector<Totals> reduce(const Value& value, const Reduction& reduction, std::
   const Cut cut(value, built, groups, sets);
   const ScalarType word = value.precision == Precision::f32 ? ScalarType::u32 : ScalarType::u64;
   const std::size_t state_bytes = kWordsPerState * size_of(word);
-  const Array states(
-      device, word, kWordsPerState * sets * cut.parts(std::min(cut.piece, value.length)));
+  const Array states(device, word,
+                     kWordsPerState * sets * cut.parts(std::min(cut.piece, value.length)));
 
   // count, sg_first, sg_sets, sg_parts and sg_first_state; then the origin, which is 0, if the
   // kernel takes it.
@@ -182,7 +182,8 @@ std::vector<Totals> reduce(const Value& value, const Reduction& reduction, std::
         if (!in_place)
           slot.queue().read(states.buffer(), done * state_bytes, slot.data(), now * state_bytes);
         slot.queue().finish();
-        joiner(built.traits.type, value.precision)(slot.data(), now, done % sets, reduction, totals);
+        joiner(built.traits.type, value.precision)(slot.data(), now, done % sets, reduction,
+                                                   totals);
       }
     });
     for (const Totals& one : totals) services.gather(one.status & ((1U << ir::kFlags) - 1), device);

@@ -14,7 +14,8 @@ namespace strictgpu::vector {
 
 // One total for each of the `sets` parameter sets. `given`, if set, asks for the kernel of
 // GPUs with that many work-groups for each compute unit.
-std::vector<schedule::Totals> reduce(const Value& value, const schedule::Reduction& reduction, std::size_t sets,
-                           std::optional<std::size_t> given, Services& services);
+std::vector<schedule::Totals> reduce(const Value& value, const schedule::Reduction& reduction,
+                                     std::size_t sets, std::optional<std::size_t> given,
+                                     Services& services);
 
 }  // namespace strictgpu::vector

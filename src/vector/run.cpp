@@ -71,8 +71,9 @@ const Array& force(Value& value, Services& services) {
       std::make_unique<Array>(*value.device, storage_of(value.type, value.precision), value.length);
   if (value.length > 0) {
     Fusion fusion(value);
-    const Built built = services.build(
-        value, fusion.key, [&] { return render::render_kernel(schedule::plan_map(fusion.graph(), value.precision)); });
+    const Built built = services.build(value, fusion.key, [&] {
+      return render::render_kernel(schedule::plan_map(fusion.graph(), value.precision));
+    });
     const Status status =
         run_elementwise(*built.kernel, operands_of(fusion), *array, services.poll);
     services.gather(status, *value.device);
@@ -121,7 +122,8 @@ std::shared_ptr<Value> take(Value& from, const HostVector& positions, Services& 
   const Array& source = force(from, services);
   auto result = allocate(*from.device, from.precision, from.type, positions.length);
   const auto at = uploaded(*from.device, positions, services.poll);
-  move(render::Move::take, from, {on_device(*result->array), on_device(source), on_device(*at)}, positions.length, services);
+  move(render::Move::take, from, {on_device(*result->array), on_device(source), on_device(*at)},
+       positions.length, services);
   return result;
 }
 
@@ -130,7 +132,8 @@ std::shared_ptr<Value> resize(Value& from, std::size_t length, bool recycle, Ser
   auto result = allocate(*from.device, from.precision, from.type, length);
   auto size = static_cast<double>(from.length);
   double wraps = recycle ? 1 : 0;
-  move(render::Move::resize, from, {on_device(*result->array), on_device(source), number(size), number(wraps)}, length,
+  move(render::Move::resize, from,
+       {on_device(*result->array), on_device(source), number(size), number(wraps)}, length,
        services);
   return result;
 }
@@ -139,7 +142,8 @@ void put(Value& to, const HostVector& positions, Value& values, Services& servic
   const Array& source = force(values, services);
   const auto at = uploaded(*to.device, positions, services.poll);
   auto size = static_cast<double>(values.length);
-  move(render::Move::put, to, {on_device(*to.array), on_device(source), on_device(*at), number(size)}, positions.length,
+  move(render::Move::put, to,
+       {on_device(*to.array), on_device(source), on_device(*at), number(size)}, positions.length,
        services);
 }
 
