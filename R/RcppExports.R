@@ -113,8 +113,8 @@ cpp_lint <- function(text, options, kernel, mend) {
     .Call(`_strictgpu_cpp_lint`, text, options, kernel, mend)
 }
 
-cpp_operation <- function(name, parameters, tree, random, coerces, counts) {
-    .Call(`_strictgpu_cpp_operation`, name, parameters, tree, random, coerces, counts)
+cpp_operation <- function(name, parameters, tree, tables, random, coerces, counts) {
+    .Call(`_strictgpu_cpp_operation`, name, parameters, tree, tables, random, coerces, counts)
 }
 
 cpp_functions <- function() {
@@ -181,8 +181,8 @@ cpp_copies <- function(device) {
     .Call(`_strictgpu_cpp_copies`, device)
 }
 
-cpp_vector_force <- function(x) {
-    .Call(`_strictgpu_cpp_vector_force`, x)
+cpp_vector_force <- function(vectors) {
+    .Call(`_strictgpu_cpp_vector_force`, vectors)
 }
 
 cpp_vector_length <- function(x) {

@@ -5,12 +5,14 @@
 operations <- new.env(parent = emptyenv())
 generated <- new.env(parent = emptyenv())
 
+# tables    the names of the parameters that it loads from
 # random    it takes the `stream_keys` after its `parameters`
 # coerces   integer arguments may be passed as reals, which saves a compilation
 # counts    its first argument should be whole, and a warning may show one that is not
-new_operation <- function(name, parameters, tree, random = FALSE, coerces = FALSE, counts = FALSE) {
+new_operation <- function(name, parameters, tree, random = FALSE, coerces = FALSE, counts = FALSE,
+                          tables = character()) {
   parameters <- c(character(), parameters, if (random) stream_keys)
-  cpp_operation(name, parameters, tree, random, coerces, counts)
+  cpp_operation(name, parameters, tree, parameters %in% tables, random, coerces, counts)
 }
 
 # An operation of our own, written as an R kernel.

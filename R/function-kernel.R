@@ -15,9 +15,10 @@
 #' * Every distribution function that the package has, under its stats name. Random numbers are
 #'   drawn one at a time: `rnorm(1)` and `rnorm(length(x))` both mean one for this element.
 #' * Variables, defaults, `if` and `else`, `return()`, `while`, `repeat`, `break`, `next`, and `for`
-#'   over `a:b`, `seq_len()`, `seq(a, b, by)`, `c(...)` or a captured vector of up to 64 numbers.
+#'   over `a:b`, `seq_len()`, `seq(a, b, by)`, `c(...)` or a captured vector.
 #' * Scalars from outside the function, such as `a`, `theta[1]` or `control$tol`. They are read at
 #'   each call, as R would, and a new value needs no new compilation.
+#' * Elements of a vector from outside, such as `b[g]`. It may be of any length, and a `gpu_vector`.
 #' * Other functions that keep to this list and do not call themselves. One that is defined in a
 #'   branch or a loop can be called only there.
 #'
@@ -131,16 +132,16 @@ bind_arguments <- function(state, given) {
     translation <- translate_function(state$fn, supplied, state$max_iterations)
     parameters <- c(supplied, names(translation$captures))
     translation$operation <- new_operation(
-      state$name, parameters, translation$tree, translation$random
+      state$name, parameters, translation$tree, translation$random,
+      tables = names(Filter(function(x) x$is_table, translation$captures))
     )
     translation$tree <- NULL
     state$translations[[key]] <- translation
     state$reads <- union(state$reads, translation$reads)
   }
   for (name in names(translation$captures)) {
-    args[[name]] <- captured_scalar(
-      translation$captures[[name]]$expr, translation$captures[[name]]$env
-    )
+    entry <- translation$captures[[name]]
+    args[[name]] <- (if (entry$is_table) captured_table else captured_scalar)(entry$expr, entry$env)
   }
   if (translation$random) args <- c(args, 0, 0)
   list(operation = translation$operation, args = args, random = translation$random)

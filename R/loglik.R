@@ -22,7 +22,8 @@ gpu_loglik <- function(f, ..., parameters, na.rm = FALSE) {
   columns <- parameter_columns(parameters)
   state <- function_state(f)
   call <- as.call(c(quote(f), list(...), columns))
-  bound <- bind_arguments(state, as_argument_error(as.list(match.call(state$fn, call))[-1L]))
+  given <- as_argument_error(as.list(match.call(state$fn, call))[-1L])
+  bound <- bind_arguments(state, given)
   is_set <- rlang::names2(bound$args) %in% names(columns)
   if (sum(is_set) < length(columns)) {
     abort_gpu("argument", "Each column of `parameters` must have the full name of an argument.")
@@ -31,7 +32,7 @@ gpu_loglik <- function(f, ..., parameters, na.rm = FALSE) {
   if (!any_resident(bound$args)) {
     abort_gpu("argument", "The data must be a gpu_vector. Make it once, with `gpu_vector()`.")
   }
-  check_recycling(lengths(bound$args[!is_set]))
+  check_recycling(lengths(given[!names(given) %in% names(columns)]))
   whole <- keyed_arguments(bound)
   sum_sets <- function(rows) {
     args <- replace(whole, is_set, lapply(whole[is_set], `[`, rows))

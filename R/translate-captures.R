@@ -1,4 +1,4 @@
-# What a kernel reads from outside its function: scalars, and short vectors to index.
+# What a kernel reads from outside its function: scalars, and vectors to index.
 
 read_outside <- function(expr, env) {
   withCallingHandlers(eval(expr, env), error = function(e) {
@@ -29,6 +29,20 @@ captured_scalar <- function(expr, env) {
   as.vector(value)
 }
 
+captured_table <- function(expr, env) {
+  value <- read_outside(expr, env)
+  if (is_resident(value)) {
+    return(gpu_vector(value))
+  }
+  if (!is_number(value)) {
+    abort_translation(
+      expr, sprintf("A kernel can index numbers or logicals, not %s.", describe(value)),
+      "Convert it with `as.numeric()`."
+    )
+  }
+  value
+}
+
 # A scalar from outside is an argument of the kernel, unless it is one of R's own constants.
 capture <- function(expr, scope) {
   value <- captured_scalar(expr, scope$env)
@@ -39,8 +53,12 @@ capture <- function(expr, scope) {
   if (is_base || rlang::is_call(expr, "::")) {
     return(constant(value))
   }
+  captured_variable(expr, scope, is_table = FALSE)
+}
+
+captured_variable <- function(expr, scope, is_table) {
   found <- scope$found
-  entry <- list(expr = expr, env = scope$env)
+  entry <- list(expr = expr, env = scope$env, is_table = is_table)
   at <- Position(function(known) identical(known, entry), found$captures)
   if (is.na(at)) {
     at <- length(found$captures) + 1L
@@ -71,46 +89,50 @@ translate_part <- function(expr, scope) {
     return(capture(expr, scope))
   }
   is_index <- length(expr) == 3L && !rlang::is_call(expr, "$")
-  after(if (is_index) short_vector(expr[[2L]], scope), function(elements) {
-    if (is.null(elements)) {
+  after(if (is_index) indexed_vector(expr[[2L]], scope), function(vector) {
+    if (is.null(vector)) {
       abort_translation(
         expr, "A kernel sees one element of each argument, so it cannot index them.",
-        "Index the vector outside the kernel, and pass the part as an argument."
+        "Define the vector outside the function, or pass the part as an argument."
       )
     }
     index <- temporary(scope)
     after(translate(expr[[3L]], scope), function(position) {
-      node("{", list(
-        temporary_assignment(index, node("as.integer", list(position))),
-        pick(variable(index), elements, first = 1L)
-      ))
+      node("{", c(vector$setup, list(
+        temporary_assignment(index, node("as.integer", list(position))), vector$at(variable(index))
+      )))
     })
   })
 }
 
-# The trees of the elements of c(...) or of a captured vector. NULL for anything else.
-short_vector <- function(expr, scope) {
+# For c(...) or a captured vector: its `size`, the `setup` that must come first, and `at`, which
+# gives the tree of the element at a position. NULL for anything else.
+#
+# A few numbers are passed one by one. More are a table, which is uploaded at each call.
+indexed_vector <- function(expr, scope) {
+  few <- function(elements) {
+    held <- hold(elements, scope)
+    at <- function(position) pick(position, held$values)
+    list(size = length(elements), setup = held$setup, at = at)
+  }
   if (rlang::is_call(expr, "c")) {
-    return(translate_all(as.list(expr)[-1L], scope))
+    return(after(translate_all(as.list(expr)[-1L], scope), few))
   }
   if (!is_outside(expr, scope)) {
     return(NULL)
   }
   size <- assume(call("length", expr), scope)
-  if (size > 64L) {
-    abort_translation(
-      expr, "A kernel can index or loop over a captured vector of up to 64 numbers.",
-      "Make it an argument, or use `gpu_loglik()` for many sets of parameters."
-    )
+  if (size <= 64L) {
+    return(few(lapply(seq_len(size), function(i) capture(call("[[", expr, i), scope))))
   }
-  lapply(seq_len(size), function(i) capture(call("[[", expr, i), scope))
+  table <- captured_variable(expr, scope, is_table = TRUE)
+  list(size = size, at = function(position) node("load", list(table, position)))
 }
 
-pick <- function(index, elements, first) {
+pick <- function(position, elements) {
   tree <- constant(NA)
   for (i in rev(seq_along(elements))) {
-    test <- node("==", list(index, constant(i - 1L + first)))
-    tree <- node("ifelse", list(test, elements[[i]], tree))
+    tree <- node("ifelse", list(node("==", list(position, constant(i))), elements[[i]], tree))
   }
   tree
 }

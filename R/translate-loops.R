@@ -52,18 +52,15 @@ translate_sequence <- function(expr, counter, scope) {
       return(after(translate_all(args, scope), function(x) translate_range(x, counter, scope)))
     }
   }
-  after(short_vector(expr, scope), function(elements) {
-    if (is.null(elements)) {
+  after(indexed_vector(expr, scope), function(vector) {
+    if (is.null(vector)) {
       abort_translation(
         expr, "A kernel's `for` cannot run over this.",
         "Use `a:b`, `seq_len(n)`, `seq(a, b, by)`, `c(...)`, a captured vector, or `while`."
       )
     }
-    held <- hold(elements, scope)
-    list(
-      setup = held$setup, times = constant(length(elements)),
-      element = pick(counter, held$values, first = 0L)
-    )
+    element <- vector$at(operation("+", counter, constant(1L)))
+    list(setup = vector$setup, times = constant(vector$size), element = element)
   })
 }
 

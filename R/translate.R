@@ -12,7 +12,7 @@ is_scalar <- function(x) is_number(x) && length(x) == 1L
 #
 # tree       the body, over the variables `supplied`, the names of `captures` and, if it is
 #            `random`, the `stream_keys`
-# captures   the scalars that it reads from outside, each an `expr` and its `env`
+# captures   what it reads from outside: each an `expr`, its `env`, and whether it `is_table`
 # premises   what else it assumed about the outside: an `expr`, its `env` and its `value`
 # reads      the names of everything that it looked up outside
 translate_function <- function(fn, supplied, max_iterations) {

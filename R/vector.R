@@ -26,9 +26,10 @@
 #'
 #' @param x For `gpu_vector()`, a numeric or logical vector or array, or a `gpu_vector` to convert.
 #'   For `gpu_force()`, a `gpu_vector`. For `is_gpu_vector()`, anything.
+#' @param ... More `gpu_vector`s to compute in the same pass, so that what they share is done once.
 #' @param precision `"double"` or `"single"`.
 #' @param device A device's id, a backend's name, or `NULL` for the default; see [gpu_devices()].
-#' @return `gpu_vector()` and `gpu_force()` return a `gpu_vector`, and `is_gpu_vector()` a logical.
+#' @return `gpu_vector()` returns a `gpu_vector`, `gpu_force()` `x`, and `is_gpu_vector()` a logical.
 #' @seealso [gpu_var()] for reductions, [gpu_loglik()] for many parameter sets, [gpu_free()] for
 #'   memory, and [r_kernels] for writing your own operations.
 #' @examplesIf any(gpu_devices()$usable & gpu_devices()$fp64)
@@ -60,8 +61,9 @@ is_gpu_vector <- function(x) inherits(x, "gpu_vector")
 
 #' @rdname gpu_vector
 #' @export
-gpu_force <- function(x) {
-  if (is_resident(check_gpu_vector(x))) cpp_vector_force(x)
+gpu_force <- function(x, ...) {
+  vectors <- c(list(check_gpu_vector(x)), lapply(list(...), check_gpu_vector, "..."))
+  cpp_vector_force(Filter(is_resident, vectors))
   invisible(x)
 }
 

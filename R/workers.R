@@ -72,7 +72,9 @@ ask_sockets <- function(workers, request, who) {
   nodes <- unclass(workers$cluster)[who]
   answers <- Map(nodes, who, f = function(node, i) {
     tryCatch(
-      with_socket_timeout(node, workers$timeout, post_call(workers$cluster[i], answer_request, request)),
+      with_socket_timeout(
+        node, workers$timeout, post_call(workers$cluster[i], answer_request, request)
+      ),
       error = broken
     )
   })
@@ -117,7 +119,9 @@ ask_daemons <- function(workers, request, who) {
   deadline <- seconds_now() + workers$timeout
   for (attempt in 1:3) {
     tasks <- deal_tasks(workers$cluster, request)
-    is_pending <- function() any(vapply(tasks, mirai::unresolved, NA)) && has_daemons(workers$cluster)
+    is_pending <- function() {
+      any(vapply(tasks, mirai::unresolved, NA)) && has_daemons(workers$cluster)
+    }
     is_known <- !anyNA(workers$processes[who])
     repeat {
       is_over <- !is_pending() || seconds_now() > deadline
@@ -127,7 +131,8 @@ ask_daemons <- function(workers, request, who) {
     }
     if (is_complete() || is_pending()) break
   }
-  with_silences(answers[who], if (is_pending()) too_slow(workers$timeout) else "it is not connected")
+  reason <- if (is_pending()) too_slow(workers$timeout) else "it is not connected"
+  with_silences(answers[who], reason)
 }
 
 has_daemons <- function(cluster) isTRUE(mirai::status(attr(cluster, "id"))$connections > 0L)

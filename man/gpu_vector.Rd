@@ -10,7 +10,7 @@ gpu_vector(x, precision = "double", device = NULL)
 
 is_gpu_vector(x)
 
-gpu_force(x)
+gpu_force(x, ...)
 }
 \arguments{
 \item{x}{For \code{gpu_vector()}, a numeric or logical vector or array, or a \code{gpu_vector} to convert.
@@ -19,9 +19,11 @@ For \code{gpu_force()}, a \code{gpu_vector}. For \code{is_gpu_vector()}, anythin
 \item{precision}{\code{"double"} or \code{"single"}.}
 
 \item{device}{A device's id, a backend's name, or \code{NULL} for the default; see \code{\link[=gpu_devices]{gpu_devices()}}.}
+
+\item{...}{More \code{gpu_vector}s to compute in the same pass, so that what they share is done once.}
 }
 \value{
-\code{gpu_vector()} and \code{gpu_force()} return a \code{gpu_vector}, and \code{is_gpu_vector()} a logical.
+\code{gpu_vector()} returns a \code{gpu_vector}, \code{gpu_force()} \code{x}, and \code{is_gpu_vector()} a logical.
 }
 \description{
 A \code{gpu_vector} acts like an R vector whose values live on a device. Arithmetic, comparisons,

@@ -21,9 +21,10 @@ the operations around it.
 \item Every distribution function that the package has, under its stats name. Random numbers are
 drawn one at a time: \code{rnorm(1)} and \code{rnorm(length(x))} both mean one for this element.
 \item Variables, defaults, \code{if} and \verb{else}, \code{return()}, \code{while}, \code{repeat}, \code{break}, \code{next}, and \code{for}
-over \code{a:b}, \code{seq_len()}, \code{seq(a, b, by)}, \code{c(...)} or a captured vector of up to 64 numbers.
+over \code{a:b}, \code{seq_len()}, \code{seq(a, b, by)}, \code{c(...)} or a captured vector.
 \item Scalars from outside the function, such as \code{a}, \code{theta[1]} or \code{control$tol}. They are read at
 each call, as R would, and a new value needs no new compilation.
+\item Elements of a vector from outside, such as \code{b[g]}. It may be of any length, and a \code{gpu_vector}.
 \item Other functions that keep to this list and do not call themselves. One that is defined in a
 branch or a loop can be called only there.
 }

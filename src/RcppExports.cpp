@@ -318,17 +318,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_operation
-SEXP cpp_operation(std::string name, Rcpp::CharacterVector parameters, SEXP tree, bool random, bool coerces, bool counts);
-RcppExport SEXP _strictgpu_cpp_operation(SEXP nameSEXP, SEXP parametersSEXP, SEXP treeSEXP, SEXP randomSEXP, SEXP coercesSEXP, SEXP countsSEXP) {
+SEXP cpp_operation(std::string name, Rcpp::CharacterVector parameters, SEXP tree, std::vector<bool> tables, bool random, bool coerces, bool counts);
+RcppExport SEXP _strictgpu_cpp_operation(SEXP nameSEXP, SEXP parametersSEXP, SEXP treeSEXP, SEXP tablesSEXP, SEXP randomSEXP, SEXP coercesSEXP, SEXP countsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< std::string >::type name(nameSEXP);
     Rcpp::traits::input_parameter< Rcpp::CharacterVector >::type parameters(parametersSEXP);
     Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< std::vector<bool> >::type tables(tablesSEXP);
     Rcpp::traits::input_parameter< bool >::type random(randomSEXP);
     Rcpp::traits::input_parameter< bool >::type coerces(coercesSEXP);
     Rcpp::traits::input_parameter< bool >::type counts(countsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_operation(name, parameters, tree, random, coerces, counts));
+    rcpp_result_gen = Rcpp::wrap(cpp_operation(name, parameters, tree, tables, random, coerces, counts));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -519,12 +520,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_vector_force
-SEXP cpp_vector_force(SEXP x);
-RcppExport SEXP _strictgpu_cpp_vector_force(SEXP xSEXP) {
+SEXP cpp_vector_force(Rcpp::List vectors);
+RcppExport SEXP _strictgpu_cpp_vector_force(SEXP vectorsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_vector_force(x));
+    Rcpp::traits::input_parameter< Rcpp::List >::type vectors(vectorsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_force(vectors));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -760,7 +761,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_release_idle", (DL_FUNC) &_strictgpu_cpp_release_idle, 0},
     {"_strictgpu_cpp_read_kernel", (DL_FUNC) &_strictgpu_cpp_read_kernel, 3},
     {"_strictgpu_cpp_lint", (DL_FUNC) &_strictgpu_cpp_lint, 4},
-    {"_strictgpu_cpp_operation", (DL_FUNC) &_strictgpu_cpp_operation, 6},
+    {"_strictgpu_cpp_operation", (DL_FUNC) &_strictgpu_cpp_operation, 7},
     {"_strictgpu_cpp_functions", (DL_FUNC) &_strictgpu_cpp_functions, 0},
     {"_strictgpu_cpp_render", (DL_FUNC) &_strictgpu_cpp_render, 6},
     {"_strictgpu_cpp_print_graph", (DL_FUNC) &_strictgpu_cpp_print_graph, 4},

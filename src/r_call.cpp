@@ -1,6 +1,7 @@
 // Calling an operation. Its arguments are bound in one way. If none is a gpu_vector it then runs at
 // once, streaming R's vectors through the device; otherwise it waits to be fused.
 #include <algorithm>
+#include <limits>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,13 +22,12 @@ namespace glue = strictgpu::glue;
 
 namespace {
 
-// R's recycling rule, unless `n` is given. Those marked in `skipped` take no part.
-std::size_t common_length(SEXP args, SEXP n, const int* skipped = nullptr) {
-  if (n != R_NilValue) return static_cast<std::size_t>(Rf_asReal(n));
+// R's recycling rule, over the inputs that take part in it.
+std::size_t common_length(const std::vector<Input>& inputs, SEXP args) {
   std::size_t longest = 1;
-  for (R_xlen_t i = 0; i < Rf_xlength(args); ++i) {
-    if (skipped != nullptr && skipped[i] != 0) continue;
-    const std::size_t length = glue::vector_length(VECTOR_ELT(args, i));
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].role != Role::vector) continue;
+    const std::size_t length = glue::vector_length(VECTOR_ELT(args, static_cast<R_xlen_t>(i)));
     if (length == 0) return 0;
     longest = std::max(longest, length);
   }
@@ -56,30 +56,48 @@ void settle_place(Value& call, SEXP args, SEXP precision, SEXP device) {
   }
 }
 
+// Any element may load any value of a table, so it is whole on the device before the call runs.
+void place_table(Input& table, SEXP x, const Value& call, Services& services) {
+  if (table.value == nullptr)
+    table.value = glue::uploaded(x, *call.device, call.precision, services.poll);
+  if (table.value->length == 0 || table.value->length > std::numeric_limits<int>::max()) {
+    throw Error(ErrorKind::unsupported, "A kernel can index a vector of 1 to 2^31 - 1 values.");
+  }
+  table.array = &force(*table.value, services);
+  table.scalar = static_cast<double>(table.value->length);
+}
+
 // All but the R vectors themselves, which the inputs of the result do not hold.
 Value bind(const glue::HeldOperation& held, SEXP args, SEXP n, SEXP precision, SEXP device,
-           SEXP sets) {
+           SEXP sets, Services& services) {
   const int* is_set = sets == R_NilValue ? nullptr : LOGICAL(sets);
   Value call;
   call.operation = held.operation;
-  call.length = common_length(args, n, is_set);
   for (R_xlen_t i = 0; i < Rf_xlength(args); ++i) {
     SEXP x = VECTOR_ELT(args, i);
     const auto value = glue::device_value(x);
-    const Role role = is_set != nullptr && is_set[i] != 0      ? Role::set
+    const Role role = held.tables[call.inputs.size()]          ? Role::table
+                      : is_set != nullptr && is_set[i] != 0    ? Role::set
                       : value == nullptr && Rf_xlength(x) == 1 ? Role::scalar
                                                                : Role::vector;
     const Type type = value != nullptr ? value->type : held.type_at(call.inputs.size(), x);
     call.inputs.push_back({type, role, 0, value});
   }
+  call.length =
+      n != R_NilValue ? static_cast<std::size_t>(Rf_asReal(n)) : common_length(call.inputs, args);
   settle_place(call, args, precision, device);
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+    if (held.tables[i])
+      place_table(call.inputs[i], VECTOR_ELT(args, static_cast<R_xlen_t>(i)), call, services);
+  }
   return call;
 }
 
 // That of the first argument that has one and is as long as the result; dimensions before names.
-Rcpp::RObject result_shape(SEXP args, std::size_t length) {
+Rcpp::RObject result_shape(const glue::HeldOperation& held, SEXP args, std::size_t length) {
   Rcpp::RObject found;
   for (R_xlen_t i = 0; i < Rf_xlength(args); ++i) {
+    if (held.tables[static_cast<std::size_t>(i)]) continue;
     if (glue::vector_length(VECTOR_ELT(args, i)) != length) continue;
     const Rcpp::RObject shape = glue::shape_of(VECTOR_ELT(args, i));
     if (shape.isNULL()) continue;
@@ -91,10 +109,12 @@ Rcpp::RObject result_shape(SEXP args, std::size_t length) {
 
 // The arguments whose other attributes a numeric result takes, as in R: the first has the last
 // word. Those of another class are left, since the class is.
-std::vector<SEXP> attribute_models(SEXP args, const Value& result) {
+std::vector<SEXP> attribute_models(const glue::HeldOperation& held, SEXP args,
+                                   const Value& result) {
   std::vector<SEXP> models;
   for (R_xlen_t i = Rf_xlength(args); result.type != Type::logical && i-- > 0;) {
     SEXP x = VECTOR_ELT(args, i);
+    if (held.tables[static_cast<std::size_t>(i)]) continue;
     const bool plain = Rf_isObject(x) == FALSE || Rf_inherits(x, "gpu_vector") == TRUE;
     if (plain && glue::vector_length(x) == result.length) models.push_back(x);
   }
@@ -105,16 +125,21 @@ Rcpp::RObject run_now(const glue::HeldOperation& held, Value call, SEXP args, SE
                       Services& services) {
   // When all arguments are single the first is no scalar, so the call can use the kernel of longer
   // ones.
-  if (call.length == 1 && n == R_NilValue && !call.inputs.empty())
+  if (call.length == 1 && n == R_NilValue && !call.inputs.empty() && !held.tables[0])
     call.inputs[0].role = Role::vector;
   std::string key = held.operation->id + ":";
   std::vector<Type> types;
   std::vector<Role> roles;
   std::vector<strictgpu::Operand> operands;
-  for (const Input& input : call.inputs) {
+  for (Input& input : call.inputs) {
     SEXP x = VECTOR_ELT(args, static_cast<R_xlen_t>(types.size()));
-    operands.push_back(
-        {glue::borrow(x, held.operation->function.parameters[types.size()]), nullptr});
+    const std::string& name = held.operation->function.parameters[types.size()];
+    if (input.role == Role::table) {
+      operands.push_back({{}, input.array});
+      operands.push_back({{&input.scalar, strictgpu::ScalarType::f64, 1, name}, nullptr});
+    } else {
+      operands.push_back({glue::borrow(x, name), nullptr});
+    }
     types.push_back(input.type);
     roles.push_back(input.role);
     key +=
@@ -131,7 +156,7 @@ Rcpp::RObject run_now(const glue::HeldOperation& held, Value call, SEXP args, SE
   return result;
 }
 
-SEXP run_later(Value call, SEXP args, Services& services) {
+SEXP run_later(const glue::HeldOperation& held, Value call, SEXP args, Services& services) {
   glue::check_length(call.length);
   for (R_xlen_t i = 0; i < Rf_xlength(args); ++i) {
     SEXP x = VECTOR_ELT(args, i);
@@ -147,9 +172,9 @@ SEXP run_later(Value call, SEXP args, Services& services) {
     input.type = input.value->type;
     input.array = input.value->array.get();
   }
-  const Rcpp::RObject shape = result_shape(args, call.length);
+  const Rcpp::RObject shape = result_shape(held, args, call.length);
   const auto result = defer(std::move(call), services);
-  return glue::new_gpu_vector(result, shape, attribute_models(args, *result));
+  return glue::new_gpu_vector(result, shape, attribute_models(held, args, *result));
 }
 
 // The package's environment of that name, which is preserved until it is replaced.
@@ -193,11 +218,11 @@ SEXP cpp_call(SEXP operation, SEXP args, bool stays, SEXP n = R_NilValue,
               bool like_stats = false) {
   const glue::HeldOperation& held = glue::operation_of(operation, Rf_xlength(args));
   const auto run = [&](Services& services) -> Rcpp::RObject {
-    Value call = bind(held, args, n, precision, device, sets);
-    if (stays) return run_later(std::move(call), args, services);
+    Value call = bind(held, args, n, precision, device, sets, services);
+    if (stays) return run_later(held, std::move(call), args, services);
     const std::size_t length = call.length;
     Rcpp::RObject result = run_now(held, std::move(call), args, n, services);
-    if (length > 0 && !like_stats) glue::set_attributes(result, result_shape(args, length));
+    if (length > 0 && !like_stats) glue::set_attributes(result, result_shape(held, args, length));
     for (R_xlen_t i = 0; length > 0 && like_stats && n == R_NilValue && i < Rf_xlength(args); ++i) {
       if (glue::vector_length(VECTOR_ELT(args, i)) != length) continue;
       SHALLOW_DUPLICATE_ATTRIB(result, VECTOR_ELT(args, i));

@@ -77,7 +77,8 @@ ir::Graph HeldOperation::graph(SEXP args, const std::vector<ir::Role>& roles) co
   std::vector<ir::Input> inputs;
   for (std::size_t i = 0; i < roles.size(); ++i) {
     const ir::Type type = type_at(i, VECTOR_ELT(args, static_cast<R_xlen_t>(i)));
-    inputs.push_back({operation->function.parameters[i], type, roles[i]});
+    inputs.push_back(
+        {operation->function.parameters[i], type, tables[i] ? ir::Role::table : roles[i]});
   }
   return graph_of(operation->function, inputs);
 }
@@ -102,16 +103,16 @@ Rcpp::List as_list(const render::Kernel& kernel) {
 
 // See new_operation().
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_operation(std::string name, Rcpp::CharacterVector parameters, SEXP tree, bool random,
-                   bool coerces, bool counts) {
+SEXP cpp_operation(std::string name, Rcpp::CharacterVector parameters, SEXP tree,
+                   std::vector<bool> tables, bool random, bool coerces, bool counts) {
   return guarded([&] {
     ir::Function function{std::move(name), {}, read_tree(tree)};
     for (SEXP parameter : parameters) {
       function.parameters.emplace_back(Rf_translateCharUTF8(parameter));
     }
     auto operation = std::make_shared<const strictgpu::vector::Operation>(std::move(function));
-    return Rcpp::XPtr<glue::HeldOperation>(
-        new glue::HeldOperation{std::move(operation), random ? 2U : 0U, coerces, counts});
+    return Rcpp::XPtr<glue::HeldOperation>(new glue::HeldOperation{
+        std::move(operation), std::move(tables), random ? 2U : 0U, coerces, counts});
   });
 }
 
@@ -161,13 +162,10 @@ Rcpp::List cpp_interpret(SEXP operation, Rcpp::List args, Rcpp::LogicalVector ve
     const ir::Library call = [&](const std::string& name, const std::vector<double>& numbers) {
       return Rcpp::as<double>(library(name, numbers));
     };
-    const std::vector<Rcpp::NumericVector> columns(args.begin(), args.end());
+    const auto inputs = Rcpp::as<std::vector<std::vector<double>>>(args);
     Rcpp::NumericVector values(n);
     Rcpp::IntegerVector status(n);
     for (int i = 0; i < n; ++i) {
-      std::vector<double> inputs;
-      inputs.reserve(columns.size());
-      for (const auto& column : columns) inputs.push_back(column[i % column.size()]);
       const auto result = interpret(graph, inputs, static_cast<std::size_t>(i), call, checked);
       values[i] = result.outputs.at(0);
       status[i] = static_cast<int>(result.status);

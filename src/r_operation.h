@@ -16,9 +16,10 @@ struct HeldOperation {
   ir::Graph graph(SEXP args, const std::vector<ir::Role>& roles) const;
 
   std::shared_ptr<const vector::Operation> operation;
-  std::size_t keys;  // how many of its last parameters are the keys of a random stream
-  bool coerces;      // whether integers may be passed as reals
-  bool counts;       // whether its first argument is a count
+  std::vector<bool> tables;  // whether each parameter is one
+  std::size_t keys;          // how many of its last parameters are the keys of a random stream
+  bool coerces;              // whether integers may be passed as reals
+  bool counts;               // whether its first argument is a count
 };
 
 // Signals an error unless it takes `arity` arguments.

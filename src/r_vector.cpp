@@ -163,9 +163,11 @@ Rcpp::List cpp_copies(const std::string& device) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_vector_force(SEXP x) {
+SEXP cpp_vector_force(Rcpp::List vectors) {
   return glue::with_services([&](auto& services) {
-    force(*glue::value_of(x), services);
+    std::vector<std::shared_ptr<Value>> values;
+    for (SEXP x : vectors) values.push_back(glue::value_of(x));
+    force_together(values, services);
     return R_NilValue;
   });
 }

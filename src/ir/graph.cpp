@@ -28,6 +28,7 @@ Type type_of(const Graph& graph, const Node& node, const std::map<Id, std::vecto
     case Code::if_else:
     case Code::unless:
       return widest(graph, Type::logical, node.operands, 1, node.operands.size());
+    case Code::load:
     case Code::output:
       return graph[node.operands[0]].type;
     case Code::carried:

@@ -22,6 +22,7 @@ enum class Role : std::uint8_t {
   vector,  // one value for each element
   scalar,  // one value for the launch
   set,     // one value for each parameter set; in reductions only
+  table,   // any number of values, and at least one, to load from
 };
 
 struct Input {

@@ -31,8 +31,8 @@ bool compare(std::string_view relation, double a, double b) {
 
 class Interpreter {
  public:
-  Interpreter(const Graph& graph, const Numbers& inputs, std::size_t index, const Library& library,
-              bool checked)
+  Interpreter(const Graph& graph, const std::vector<Numbers>& inputs, std::size_t index,
+              const Library& library, bool checked)
       : graph_(graph),
         inputs_(inputs),
         index_(static_cast<double>(index)),
@@ -99,13 +99,20 @@ class Interpreter {
     return (evaluation_.status & bit_of(Flag::loop_bound)) != 0 ? ends_.at(loop) : loop;
   }
 
+  double element(const Node& input, std::size_t at) const {
+    const double given = inputs_.at(input.slot()).at(at);
+    return graph_.lowered && input.type != Type::real && std::isnan(given) ? kIntegerNa : given;
+  }
+
+  double table_size(const Node& node) const {
+    return static_cast<double>(inputs_.at(graph_[node.operands[0]].slot()).size());
+  }
+
   double pinned(Id id, const Numbers& x) {
     const Node& node = graph_[id];
     switch (node.code()) {
-      case Code::input: {
-        const double given = inputs_.at(node.slot());
-        return graph_.lowered && node.type != Type::real && std::isnan(given) ? kIntegerNa : given;
-      }
+      case Code::input:
+        return element(node, static_cast<std::size_t>(index_) % inputs_.at(node.slot()).size());
       case Code::index:
         return index_;
       case Code::checked:
@@ -230,6 +237,9 @@ class Interpreter {
         return number(holds(x[0]));
       case Code::fails:
         return number(x[0] == 0);
+      case Code::load:
+        if (!(x[1] >= 1 && x[1] <= table_size(node))) return real_na();
+        return element(graph_[node.operands[0]], static_cast<std::size_t>(x[1] - 1));
       case Code::unless:
         return x[0] != 0 ? real_na() : x[1];
       default:
@@ -272,6 +282,10 @@ class Interpreter {
         return x[0];
       case Code::to_integer:
         return whole(x[0]);
+      case Code::load:
+        return element(graph_[node.operands[0]], static_cast<std::size_t>(x[1]));
+      case Code::size:
+        return table_size(node);
       case Code::prepare:
         parts_[id] = x;
         return 0;
@@ -281,7 +295,7 @@ class Interpreter {
   }
 
   const Graph& graph_;
-  const Numbers& inputs_;
+  const std::vector<Numbers>& inputs_;
   const double index_;
   const Library& library_;
   const bool checked_;
@@ -294,7 +308,7 @@ class Interpreter {
 
 }  // namespace
 
-Evaluation interpret(const Graph& graph, const std::vector<double>& inputs, std::size_t index,
+Evaluation interpret(const Graph& graph, const std::vector<Numbers>& inputs, std::size_t index,
                      const Library& library, bool checked) {
   return Interpreter(graph, inputs, index, library, checked).run();
 }

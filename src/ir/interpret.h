@@ -20,7 +20,8 @@ struct Evaluation {
   unsigned status = 0;          // the bits of the flags that were raised
 };
 
-Evaluation interpret(const Graph& graph, const std::vector<double>& inputs, std::size_t index,
-                     const Library& library, bool checked = true);
+// Of the element `index`. Inputs that are no tables are recycled.
+Evaluation interpret(const Graph& graph, const std::vector<std::vector<double>>& inputs,
+                     std::size_t index, const Library& library, bool checked = true);
 
 }  // namespace strictgpu::ir

@@ -105,6 +105,8 @@ const std::vector<Operation>& operations() {
       {"holds", 1, Code::holds, Type::condition},
       {"fails", 1, Code::fails, Type::condition},
       {"unless", 2, Code::unless},
+      {"load", 2, Code::load, {}, "$0[$1]", 4},
+      {"size", 1, Code::size, Type::integer, "$0size"},
 
       // Conditions are joined without branches, so that loops vectorise.
       {"both", 2, Code::both, Type::condition, "$0 & $1"},

@@ -39,6 +39,7 @@ enum class Code : std::uint8_t {
   holds,         // the condition that it is TRUE as a logical
   fails,         // the condition that it is FALSE as a logical
   unless,        // NA if a condition holds, and otherwise the second operand
+  load,  // of a table, at a position from 1; NA outside it. Once lowered: from 0, and inside it
 
   // Pure, with C's meaning. Once lowered, `function`, `compare` and `distribution` are too.
   both,
@@ -52,6 +53,7 @@ enum class Code : std::uint8_t {
   fraction,
   to_real,
   to_integer,
+  size,  // of a table
   prepare,
 
   // Values that stay where they stand.

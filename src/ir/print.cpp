@@ -8,7 +8,7 @@ namespace strictgpu::ir {
 namespace {
 
 void print_detail(std::ostream& out, const Graph& graph, const Node& node) {
-  static constexpr const char* roles[] = {"vector", "scalar", "set"};
+  static constexpr const char* roles[] = {"vector", "scalar", "set", "table"};
   static constexpr const char* flags[] = {"nan", "non_integer", "loop_bound", "overflow",
                                           "invalid_draw"};
   if (speaks_of_region(node.code())) out << " @" << node.region;

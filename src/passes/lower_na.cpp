@@ -270,6 +270,18 @@ class Lowering : Rewrite {
     return result;
   }
 
+  // The load itself is always inside the table, so it may be hoisted and vectorised.
+  Tracked load(Type type, Id table, const Tracked& position) {
+    const Id at = marked(as(Type::integer, position));
+    const Id first = constant(Type::integer, 1).term;
+    const Id last = add(Code::size, Type::integer, {table});
+    const Id from_first = relation(">=", at, first);
+    const Id inside = both(from_first, relation("<=", at, last));
+    const Id offset = add(ir::operation("-", 2), Type::integer, {select(inside, at, first), first});
+    const Id value = same({table, offset});
+    return stored(type, select(inside, value, constant(type, ir::real_na()).term));
+  }
+
   Id predicate(Code code, const Tracked& x) {
     const bool real = x.type == Type::real;
     switch (code) {
@@ -314,6 +326,8 @@ class Lowering : Rewrite {
         return as(node.type, args[0]);
       case Code::distribution:
         return distribution(node, args);
+      case Code::load:
+        return load(node.type, args[0].term, args[1]);
       case Code::unless: {
         const Id na = constant(node.type, ir::real_na()).term;
         return stored(node.type, select(args[0].term, na, marked(args[1])));

@@ -53,10 +53,24 @@ class Renderer {
     for (Id id = 0; id < graph_.size(); ++id) {
       has_value(graph_[id].code()) ? value(id) : statement(id);
     }
+    for (std::size_t k = 1; k < outputs_.size(); ++k) {
+      line("*output" + std::to_string(k) + " = " + outputs_[k] + ";");
+    }
+    // Were each flag set there at once, the caller's loop would not vectorise.
+    if (plan_.flags != 0) line("*status |= raised;");
+    line("return " + outputs_.at(0) + ";");
     std::string parameters;
     for (const Id id : plan_.arguments) {
       element_.arguments.push_back(terms_[id].text);
-      parameters += "const " + type_of(graph_[id]) + " " + terms_[id].text + ", ";
+      const Node& node = graph_[id];
+      const bool is_table =
+          node.code() == Code::input && graph_.inputs[node.slot()].role == ir::Role::table;
+      parameters += filled(is_table ? "__global const @T@* @x@, " : "const @T@ @x@, ",
+                           {{"T", type_of(node)}, {"x", terms_[id].text}});
+    }
+    for (std::size_t k = 1; k < plan_.outputs.size(); ++k) {
+      parameters += filled("__global @T@* output@k@, ",
+                           {{"T", c_type(plan_.outputs[k])}, {"k", std::to_string(k)}});
     }
     element_.definition = std::string("SG_FN ") + c_type(plan_.traits.type) + " element(" +
                           parameters + "int* status) {\n" + body_ + "}\n";
@@ -267,9 +281,8 @@ class Renderer {
                     name_of(static_cast<ir::Flag>(node.slot())) + ", " +
                     terms_[node.operands[0]].text + ");");
       case Code::output:
-        // Were each flag set there at once, the caller's loop would not vectorise.
-        if (plan_.flags != 0) line("*status |= raised;");
-        return line("return " + terms_[node.operands[0]].text + ";");
+        outputs_.push_back(terms_[node.operands[0]].text);
+        return;
       default:
         return open(id);
     }
@@ -282,6 +295,7 @@ class Renderer {
   std::map<std::pair<Id, std::size_t>, std::string> slot_names_;
   std::map<Id, std::vector<std::string>> slots_;
   std::vector<Region> open_;
+  std::vector<std::string> outputs_;
   Names names_;
   std::string body_;
   Element element_;

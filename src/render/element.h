@@ -8,11 +8,12 @@
 
 namespace strictgpu::render {
 
+// A call takes its `arguments`, then where to store each output but the first, and `&status`.
 struct Element {
   std::vector<std::string> inputs;     // the name of each
   std::string hoisted;                 // statements that must come before any call
   std::string definition;              // of the function `element`
-  std::vector<std::string> arguments;  // the name of each of the plan's; `&status` follows them
+  std::vector<std::string> arguments;  // the name of each of the plan's
 };
 
 Element render_element(const schedule::Plan& plan);

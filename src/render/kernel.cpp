@@ -30,6 +30,10 @@ class Writer {
     }
     if (plan.flags != 0 && plan.reduction == nullptr) add_parameter("__global int* sg_status");
     add_inputs();
+    for (std::size_t k = 1; k < plan.outputs.size(); ++k) {
+      add_parameter(filled("__global @T@* output@k@",
+                           {{"T", c_type(plan.outputs[k])}, {"k", std::to_string(k)}}));
+    }
   }
 
   Kernel run() && {
@@ -47,6 +51,8 @@ class Writer {
       if (input.role == ir::Role::set) {
         add_parameter(filled("__global const @T@* @x@sets", own));
         blanks_["hoisted"] += filled("  const @T@ @x@ = @x@sets[state % sg_sets];\n", own);
+      } else if (input.role == ir::Role::table) {
+        add_parameter(filled("__global const @T@* @x@, const int @x@size", own));
       } else {
         const bool vector = input.role == ir::Role::vector;
         add_parameter(filled(vector ? "__global const @T@* @x@" : "const @T@ @x@", own));
@@ -65,6 +71,9 @@ class Writer {
               : is_load(node)                ? filled(read, {{"x", element_.arguments[i]}})
                                              : element_.arguments[i];
       text += ", ";
+    }
+    for (std::size_t k = 1; k < plan_.outputs.size(); ++k) {
+      text += filled("output@k@ + @i@, ", {{"k", std::to_string(k)}, {"i", index}});
     }
     return text + "&status)";
   }

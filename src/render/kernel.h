@@ -14,7 +14,8 @@ struct Kernel {
   schedule::Traits traits;
 };
 
-// The graph's inputs are the last parameters. A reduction's are
+// The last parameters are the graph's inputs, with a table's size behind it, and then its outputs
+// but the first. A reduction's are
 //
 //   (output, count, sg_first, sg_sets, sg_parts, sg_first_state, [sg_origin_low, sg_origin_high,]
 //    inputs...)

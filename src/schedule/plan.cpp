@@ -49,6 +49,7 @@ Plan common_plan(const Graph& graph, Precision precision, bool tries_unchecked) 
   Plan plan;
   plan.traits = traits_of(graph);
   plan.graph = passes::all(graph, tries_unchecked);
+  plan.outputs = output_types(graph);
   plan.precision = precision;
   plan.tries_unchecked = tries_unchecked;
   std::set<Id> arguments;
@@ -88,7 +89,7 @@ Plan plan_map(const Graph& graph, Precision precision) {
   Plan plan = common_plan(graph, precision, false);
   const bool loads = std::any_of(plan.arguments.begin(), plan.arguments.end(),
                                  [&](Id id) { return is_load(plan.graph[id]); });
-  if (plan.random && !plan.traits.is_long) {
+  if (plan.random && !plan.traits.is_long && plan.outputs.size() == 1) {
     plan.shape = Shape::paired;
   } else if (loads) {
     plan.shape = plan.traits.is_long ? Shape::prefetching : Shape::tiled;

@@ -26,7 +26,7 @@ enum class Shape : std::uint8_t {
 
 // What launching a kernel needs to know of it.
 struct Traits {
-  ir::Type type = ir::Type::real;  // of an element's value
+  ir::Type type = ir::Type::real;  // of an element's first value
   double cost = 1;                 // of an element, very roughly, in arithmetic operations
   bool is_long = false;            // see Build::is_long
   bool loops = false;              // see Executable::loops
@@ -45,7 +45,8 @@ struct Plan {
   bool tries_unchecked = false;  // see Reduction::add_unchecked
 
   std::vector<ir::Id> arguments;  // what an element's work is handed: loads, scalars and its index
-  unsigned flags = 0;             // the bits of those that it can raise
+  std::vector<ir::Type> outputs;
+  unsigned flags = 0;  // the bits of those that it can raise
   bool random = false;
 };
 
@@ -57,7 +58,7 @@ inline bool is_load(const ir::Node& node) {
 // A kernel that stores every element's value.
 Plan plan_map(const ir::Graph& graph, Precision precision);
 
-// A kernel that leaves one state for each part of each parameter set.
+// For a graph of one output, a kernel that leaves one state for each part of each parameter set.
 Plan plan_reduction(const ir::Graph& graph, Precision precision, const Reduction& reduction,
                     bool grouped);
 

@@ -39,12 +39,14 @@ std::shared_ptr<Value> allocate(Device& device, Precision precision, Type type,
   return value;
 }
 
-Fusion::Fusion(const Value& root) : root_(root) { add(root, "x"); }
+Fusion::Fusion(const std::vector<const Value*>& roots) : root_(*roots.at(0)) {
+  for (const Value* root : roots) outputs_.push_back(add(*root, "x"));
+}
 
 std::size_t Fusion::add_input(const Input& input, const std::string& hint) {
   inputs.push_back(input);
   key += "lirk"[static_cast<int>(input.type)];
-  key += "vsp"[static_cast<int>(input.role)];
+  key += "vspt"[static_cast<int>(input.role)];
   steps_.push_back({nullptr, {}, hint});
   return steps_.size() - 1;
 }
@@ -90,7 +92,10 @@ ir::Graph Fusion::graph() const {
     for (const std::size_t source : step.sources) arguments.push_back(values[source]);
     values.push_back(add_call(graph, step.operation->function, arguments));
   }
-  finish(graph, {values.back()});
+  std::vector<ir::Id> outputs;
+  outputs.reserve(outputs_.size());
+  for (const std::size_t step : outputs_) outputs.push_back(values[step]);
+  finish(graph, outputs);
   return graph;
 }
 
@@ -106,8 +111,8 @@ bool Fusion::is_too_long() const {
                                      [](const Input& input) { return input.role == Role::vector; });
   const auto heaviest = std::max_element(
       seen_.begin(), seen_.end(), [](auto& a, auto& b) { return a.first->cost < b.first->cost; });
-  return steps_.size() - inputs.size() > 48 || inputs.size() > most_inputs || vectors > 12 ||
-         cost_ - heaviest->first->cost > 6000;
+  return steps_.size() - inputs.size() > 48 || inputs.size() + outputs_.size() - 1 > most_inputs ||
+         vectors > 12 || cost_ - heaviest->first->cost > 6000;
 }
 
 }  // namespace strictgpu::vector

@@ -40,7 +40,7 @@ struct Value;
 struct Input {
   Type type = Type::real;
   Role role = Role::scalar;
-  double scalar = 0;
+  double scalar = 0;             // or the size of a table
   std::shared_ptr<Value> value;  // what is on the device
   const Array* array = nullptr;  // its array, where that is known to exist
 };
@@ -64,10 +64,11 @@ ScalarType storage_of(Type type, Precision precision);
 // A value whose array is allocated and not yet written.
 std::shared_ptr<Value> allocate(Device& device, Precision precision, Type type, std::size_t length);
 
-// All that is pending behind a value, as one graph. It borrows from the value.
+// All that is pending behind values of one length and place, as one graph. It borrows from them.
 class Fusion {
  public:
-  explicit Fusion(const Value& root);
+  explicit Fusion(const Value& root) : Fusion(std::vector{&root}) {}
+  explicit Fusion(const std::vector<const Value*>& roots);
 
   ir::Graph graph() const;
   // Whether one more step should not be added: compile times, and kernels' arguments, are limited.
@@ -90,8 +91,9 @@ class Fusion {
   std::size_t add(const Value& value, const std::string& hint);
   std::size_t add_input(const Input& input, const std::string& hint);
 
-  const Value& root_;
+  const Value& root_;  // the first
   std::vector<Step> steps_;
+  std::vector<std::size_t> outputs_;
   std::vector<std::pair<const Value*, std::size_t>> seen_;
   double cost_ = 0;
 };

@@ -39,6 +39,33 @@ double only_element(Value& value, Services& services) {
   return real;
 }
 
+// Gives arrays to pending values of one length and place.
+void run_pass(const std::vector<Value*>& values, Services& services) {
+  const Value& first = *values.at(0);
+  std::vector<std::unique_ptr<Array>> arrays;
+  arrays.reserve(values.size());
+  for (const Value* value : values) {
+    const ScalarType type = storage_of(value->type, first.precision);
+    arrays.push_back(std::make_unique<Array>(*first.device, type, first.length));
+  }
+  if (first.length > 0) {
+    Fusion fusion({values.begin(), values.end()});
+    const Built built = services.build(first, fusion.key, [&] {
+      return render::render_kernel(schedule::plan_map(fusion.graph(), first.precision));
+    });
+    std::vector<Operand> operands = operands_of(fusion);
+    for (std::size_t k = 1; k < arrays.size(); ++k) operands.push_back(on_device(*arrays[k]));
+    services.gather(run_elementwise(*built.kernel, operands, *arrays[0], services.poll),
+                    *first.device);
+  }
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    values[k]->array = std::move(arrays[k]);
+    values[k]->inputs.clear();
+    values[k]->operation.reset();
+    values[k]->cost = 0;
+  }
+}
+
 }  // namespace
 
 void Services::gather(Status reported, const Device& device) {
@@ -61,28 +88,29 @@ std::vector<Operand> operands_of(Fusion& fusion) {
   for (Input& input : fusion.inputs) {
     operands.push_back(input.role == Role::scalar ? number(input.scalar)
                                                   : Operand{{}, input.array});
+    if (input.role == Role::table) operands.push_back(number(input.scalar));
   }
   return operands;
 }
 
 const Array& force(Value& value, Services& services) {
-  if (value.array != nullptr) return *value.array;
-  auto array =
-      std::make_unique<Array>(*value.device, storage_of(value.type, value.precision), value.length);
-  if (value.length > 0) {
-    Fusion fusion(value);
-    const Built built = services.build(value, fusion.key, [&] {
-      return render::render_kernel(schedule::plan_map(fusion.graph(), value.precision));
-    });
-    const Status status =
-        run_elementwise(*built.kernel, operands_of(fusion), *array, services.poll);
-    services.gather(status, *value.device);
-  }
-  value.array = std::move(array);
-  value.inputs.clear();
-  value.operation.reset();
-  value.cost = 0;
+  if (value.array == nullptr) run_pass({&value}, services);
   return *value.array;
+}
+
+void force_together(const std::vector<std::shared_ptr<Value>>& values, Services& services) {
+  for (const auto& first : values) {
+    if (first->array != nullptr) continue;
+    std::vector<Value*> pass = {first.get()};
+    for (const auto& value : values) {
+      const bool fits = value->array == nullptr && value->device == first->device &&
+                        value->precision == first->precision && value->length == first->length;
+      if (!fits || std::count(pass.begin(), pass.end(), value.get()) > 0) continue;
+      pass.push_back(value.get());
+      if (Fusion({pass.begin(), pass.end()}).is_too_long()) pass.pop_back();
+    }
+    run_pass(pass, services);
+  }
 }
 
 std::shared_ptr<Value> defer(Value shape, Services& services) {

@@ -35,6 +35,9 @@ struct Services {
 // Gives `value` its array, and lets go of its inputs.
 const Array& force(Value& value, Services& services);
 
+// The same for several, in as few passes as can be: what they share is then computed once.
+void force_together(const std::vector<std::shared_ptr<Value>>& values, Services& services);
+
 // Completes a pending value, all but whose type and cost are in `shape`. Shorter inputs are
 // recycled, and long chains are cut by running them.
 std::shared_ptr<Value> defer(Value shape, Services& services);

@@ -103,8 +103,12 @@ test_that("integers are converted to the declared types, or refused", {
     expect_error(k(1, 1, NA, 1), "`c`.*NA", class = "strictgpu_error_argument")
     expect_error(k(1, 1, 1, -1), "`d`", class = "strictgpu_error_argument")
     expect_error(k(c(numeric(2e6), Inf), 1, 1, 1), "2000001", class = "strictgpu_error_argument")
-    # OpenCL promises some value and no trap.
-    expect_length(k(1:3, 0, 0, 0), 3L)
+    # OpenCL promises some value and no trap. The host says what happened.
+    if (device == "host") {
+      expect_error(k(1:3, 0, 0, 0), "by zero", class = "strictgpu_error_kernel")
+    } else {
+      expect_length(k(1:3, 0, 0, 0), 3L)
+    }
     expect_identical(k(8, 0, 2, 0), 4L, info = device)
   }
 })

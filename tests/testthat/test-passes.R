@@ -89,6 +89,16 @@ test_that("flags, draws and distributions come through every pass", {
   }
 })
 
+test_that("loads from a table come through every pass", {
+  for (table in list(c(1:99 / 2, NaN, NA), c(1:100, NA), rep(c(TRUE, FALSE, NA), 30L))) {
+    at <- c(1, 2.9, 90, 100, 101, 102, 0, -1, NA)
+    expected <- table[replace(at, at < 1, NA)]
+    value <- function(fn, args) expect_passes_keep(bound_function(fn, args), typeof(table))$value
+    expect_identical(value(function(g) table[g], list(g = at))[seq_along(at)], expected)
+    expect_identical(value(function(g) table[g], list(g = 3L))[[1L]], table[[3L]])
+  }
+})
+
 test_that("each pass does its own job", {
   fn <- function(x, a) {
     unused <- cosh(x)
@@ -99,7 +109,7 @@ test_that("each pass does its own job", {
   expect_identical(c(sum(grepl("= exp", lines())), sum(grepl("= exp", lines("simplify")))), 2:1)
   expect_match(grep("= sqrt", lines(), value = TRUE), "^  %")
   expect_match(grep("= sqrt", lines("hoist"), value = TRUE), "^%")
-  expect_identical(c(any(grepl("cosh", lines())), any(grepl("cosh", lines("prune")))), c(TRUE, FALSE))
+  expect_identical(c(sum(grepl("cosh", lines())), sum(grepl("cosh", lines("prune")))), 1:0)
 })
 
 test_that("the table's derivatives agree with differences", {

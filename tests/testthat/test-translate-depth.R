@@ -6,7 +6,7 @@ chain <- function(n, link, last) Reduce(link, seq_len(n), last, right = TRUE)
 
 deep_bodies <- list(
   sum = Reduce(function(sum, k) bquote(.(sum) + .(k) * x), 1:1000, 0),
-  horner = chain(1000L, function(k, rest) call("+", k %% 3, call("*", quote(x), call("(", rest))), 1),
+  horner = chain(1000L, function(k, rest) call("+", k %% 3, call("*", quote(x), rest)), 1),
   arms = chain(1000L, function(k, rest) call("if", bquote(x * 1000 <= .(k)), k, rest), 0L),
   ifelse = chain(1000L, function(k, rest) call("ifelse", bquote(x * 1000 <= .(k)), k, rest), 0L),
   or = Reduce(function(any, k) call("||", any, bquote(x * 1000 == .(k))), 1:1000, FALSE)
