@@ -113,6 +113,10 @@ cpp_lint <- function(text, options, kernel, mend) {
     .Call(`_strictgpu_cpp_lint`, text, options, kernel, mend)
 }
 
+cpp_words <- function(texts) {
+    .Call(`_strictgpu_cpp_words`, texts)
+}
+
 cpp_operation <- function(name, parameters, tree, tables, random, coerces, counts) {
     .Call(`_strictgpu_cpp_operation`, name, parameters, tree, tables, random, coerces, counts)
 }

@@ -314,5 +314,5 @@ needs_model <- function(inquiry, points) {
   is_alike <- function(other) all(is_reproduced(other$result[points], inquiry, points))
   !"host" %in% vapply(trials, function(trial) trial$device$id, "") ||
     !all(vapply(inquiry$others, is_alike, NA)) ||
-    any(undefined_words %in% code_words(paste(text, collapse = "\n")))
+    any(undefined_words %in% cpp_words(paste(text, collapse = "\n")))
 }

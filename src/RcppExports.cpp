@@ -317,6 +317,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_words
+std::vector<std::string> cpp_words(const std::vector<std::string>& texts);
+RcppExport SEXP _strictgpu_cpp_words(SEXP textsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type texts(textsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_words(texts));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_operation
 SEXP cpp_operation(std::string name, Rcpp::CharacterVector parameters, SEXP tree, std::vector<bool> tables, bool random, bool coerces, bool counts);
 RcppExport SEXP _strictgpu_cpp_operation(SEXP nameSEXP, SEXP parametersSEXP, SEXP treeSEXP, SEXP tablesSEXP, SEXP randomSEXP, SEXP coercesSEXP, SEXP countsSEXP) {
@@ -761,6 +771,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_release_idle", (DL_FUNC) &_strictgpu_cpp_release_idle, 0},
     {"_strictgpu_cpp_read_kernel", (DL_FUNC) &_strictgpu_cpp_read_kernel, 3},
     {"_strictgpu_cpp_lint", (DL_FUNC) &_strictgpu_cpp_lint, 4},
+    {"_strictgpu_cpp_words", (DL_FUNC) &_strictgpu_cpp_words, 1},
     {"_strictgpu_cpp_operation", (DL_FUNC) &_strictgpu_cpp_operation, 7},
     {"_strictgpu_cpp_functions", (DL_FUNC) &_strictgpu_cpp_functions, 0},
     {"_strictgpu_cpp_render", (DL_FUNC) &_strictgpu_cpp_render, 6},

@@ -56,7 +56,7 @@ Contents& contents_of(SEXP x) {
 
 SEXP copy_of(SEXP x) { return R_altrep_data2(x); }
 
-// What R/saving.R wrote, while the place is a file.
+// What R/base-saving.R wrote, while the place is a file.
 SEXP record_of(SEXP x) { return R_ExternalPtrProtected(R_altrep_data1(x)); }
 
 SEXP make(int type, Place place, R_xlen_t length, SEXP record = R_NilValue,

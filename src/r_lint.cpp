@@ -1,7 +1,9 @@
 // Kernel text: what it declares, and the literal check.
 #include <algorithm>
+#include <set>
 
 #include "r_source.h"
+#include "source/lexer.h"
 #include "source/lint.h"
 
 namespace strictgpu::glue {
@@ -119,4 +121,19 @@ Rcpp::List cpp_lint(std::string text, const Rcpp::List& options,
                               Rcpp::Named("has_code") = verdict.has_code,
                               Rcpp::Named("all_left") = all_left);
   });
+}
+
+// The distinct names and operators in `texts`.
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> cpp_words(const std::vector<std::string>& texts) {
+  using strictgpu::source::TokenKind;
+  std::set<std::string> words;
+  for (const std::string& text : texts) {
+    for (const auto& token : strictgpu::source::lex(text)) {
+      if (token.kind == TokenKind::identifier || token.kind == TokenKind::punctuator) {
+        words.insert(spelling(token));
+      }
+    }
+  }
+  return {words.begin(), words.end()};
 }

@@ -43,7 +43,7 @@ struct Position {
   std::uint32_t line = 0, column = 0;
 };
 
-// One function of a distribution, as R/families.R describes it.
+// One function of a distribution, as R/distribution-families.R describes it.
 struct Family {
   std::string name;       // in the kernel library
   std::string structure;  // the library's type for its parameters

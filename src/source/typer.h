@@ -22,7 +22,7 @@ class Typer {
   void read(const Item& item, Index index, bool wanted);
 
  private:
-  struct Value {
+  struct Typed {
     Type type;
     Index begin = 0;
     Index end = 0;
@@ -57,37 +57,37 @@ class Typer {
   bool reads_pixel() const;
   void initializer(const Type& type);
 
-  Value expression();
-  Value assignment();
-  Value binary(int lowest);
-  Value unary();
-  Value prefixed();
-  Value primary();
-  Value literal();
-  Value name();
-  Value postfix(Value value);
-  std::vector<Value> bracketed();
+  Typed expression();
+  Typed assignment();
+  Typed binary(int lowest);
+  Typed unary();
+  Typed prefixed();
+  Typed primary();
+  Typed literal();
+  Typed name();
+  Typed postfix(Typed value);
+  std::vector<Typed> bracketed();
   std::optional<Type> cast_type();
-  Value cast(const Type& type);
-  Value converted(const Type& type, const std::vector<Value>& operands);
-  Value call(Index function, const std::vector<Value>& arguments);
-  Value overloaded_call(Index function, const std::vector<Value>& arguments);
-  Value operate(Index sign, const Value& left, const Value& right);
-  Value merge(const Value& left, const Value& right);
+  Typed cast(const Type& type);
+  Typed converted(const Type& type, const std::vector<Typed>& operands);
+  Typed call(Index function, const std::vector<Typed>& arguments);
+  Typed overloaded_call(Index function, const std::vector<Typed>& arguments);
+  Typed operate(Index sign, const Typed& left, const Typed& right);
+  Typed merge(const Typed& left, const Typed& right);
 
-  void store(const Value& value, const Type& target);
-  void feed(const Value& value, bool constants_only = false);
+  void store(const Typed& value, const Type& target);
+  void feed(const Typed& value, bool constants_only = false);
   void blame(const Type& type);
-  void join_quotients(Value& to, const Value& from);
+  void join_quotients(Typed& to, const Typed& from);
 
   void keep(Index begin, Index end);
   bool is_chosen(const Type& type) const;
-  bool is_chosen(const Value& value) const;
-  void carry_intent(Value& result, const Value& operand, Index begin);
-  void keep_if_stored(const Value& value, const Type& target);
-  void keep_if_cast(const Value& operand, const Type& target);
-  void weigh_call(Index function, const std::vector<Value>& arguments, Value& result);
-  bool read_instance(Index name, Value& value);
+  bool is_chosen(const Typed& value) const;
+  void carry_intent(Typed& result, const Typed& operand, Index begin);
+  void keep_if_stored(const Typed& value, const Type& target);
+  void keep_if_cast(const Typed& operand, const Type& target);
+  void weigh_call(Index function, const std::vector<Typed>& arguments, Typed& result);
+  bool read_instance(Index name, Typed& value);
 
   const Unit& unit_;
   Numbers& numbers_;

@@ -119,7 +119,7 @@ void Typer::declaration() {
     if (declared.parameters != kNone && widens_buffers_) function(declared, kNone, true);
     if (accept("=") || word().is("{")) {
       if (shared.is_auto && !word().is("{")) {
-        const Value value = assignment();
+        const Typed value = assignment();
         declared.type = value.type;
         // "auto sum = 0.0" is how some people declare a double.
         if (value.lone != kNone && value.type.is(Kind::f64)) declared.type.is_loose = false;
@@ -190,7 +190,7 @@ void Typer::initializer(const Type& type) {
   --depth_;
 }
 
-void Typer::store(const Value& value, const Type& target) {
+void Typer::store(const Typed& value, const Type& target) {
   keep_if_stored(value, target);
   if (value.type.depth > 0) blame(value.type);  // the pointer's float spreads
   if (!target.is_floating()) return;
@@ -198,7 +198,7 @@ void Typer::store(const Value& value, const Type& target) {
   if (value.type.is(Kind::f64) || value.type.is(Kind::floating)) blame(target);
 }
 
-void Typer::feed(const Value& value, bool constants_only) {
+void Typer::feed(const Typed& value, bool constants_only) {
   for (Index i = value.first_quotient; i != kNone; i = quotients_[i].next) {
     const Division& division = quotients_[i].division;
     if (!constants_only || division.is_constant) notes_.divisions.push_back(division);
@@ -209,7 +209,7 @@ void Typer::blame(const Type& type) {
   if (type.suspect != kNone) notes_.narrowing.push_back(type.suspect);
 }
 
-void Typer::join_quotients(Value& to, const Value& from) {
+void Typer::join_quotients(Typed& to, const Typed& from) {
   if (from.first_quotient == kNone) return;
   (to.first_quotient == kNone ? to.first_quotient : quotients_[to.last_quotient].next) =
       from.first_quotient;

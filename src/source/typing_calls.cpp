@@ -14,10 +14,10 @@ bool takes_floating(const Meaning& function, std::size_t argument) {
 
 }  // namespace
 
-Typer::Value Typer::call(Index function, const std::vector<Value>& arguments) {
+Typer::Typed Typer::call(Index function, const std::vector<Typed>& arguments) {
   const Binding& binding = declarations_.find(function);
   const Meaning& meaning = unit_.meaning(function);
-  Value result;
+  Typed result;
   if (binding.sort == Sort::function) {
     result.type = binding.type;
     // Which overload or instance is called depends on all of the arguments.
@@ -57,11 +57,11 @@ Typer::Value Typer::call(Index function, const std::vector<Value>& arguments) {
   return result;
 }
 
-Typer::Value Typer::overloaded_call(Index function, const std::vector<Value>& arguments) {
+Typer::Typed Typer::overloaded_call(Index function, const std::vector<Typed>& arguments) {
   const Meaning& meaning = unit_.meaning(function);
   const bool is_math = meaning.role == Role::math;
   const bool is_cuda = unit_.dialect == Dialect::cuda;
-  Value result;
+  Typed result;
   result.type.kind = Kind::integer;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (takes_floating(meaning, i)) result.type = common_type(result.type, arguments[i].type);
@@ -72,7 +72,7 @@ Typer::Value Typer::overloaded_call(Index function, const std::vector<Value>& ar
   const bool narrows = is_math && result.type.is(Kind::f32) && result.type.suspect != kNone;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (!takes_floating(meaning, i)) continue;
-    const Value& argument = arguments[i];
+    const Typed& argument = arguments[i];
     feed(argument);
     if (meaning.has_precision) continue;  // it is no overload, and has a finding of its own
     if (narrows) blame(argument.type);

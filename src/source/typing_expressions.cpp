@@ -64,18 +64,18 @@ Type Typer::common_type(const Type& a, const Type& b) {
   return type;
 }
 
-Typer::Value Typer::expression() {
-  Value value = assignment();
+Typer::Typed Typer::expression() {
+  Typed value = assignment();
   while (accept(",")) value = assignment();
   return value;
 }
 
-Typer::Value Typer::assignment() {
+Typer::Typed Typer::assignment() {
   const Index begin = at_;
-  Value value = binary(1);
+  Typed value = binary(1);
   if (accept("?")) {
     descend();
-    const Value yes = expression();
+    const Typed yes = expression();
     accept(":");
     value = merge(yes, assignment());
     --depth_;
@@ -91,9 +91,9 @@ Typer::Value Typer::assignment() {
   return value;
 }
 
-Typer::Value Typer::binary(int lowest) {
+Typer::Typed Typer::binary(int lowest) {
   const Index begin = at_;
-  Value left = unary();
+  Typed left = unary();
   left.begin = begin;
   while (precedence_of(word().symbol) >= lowest) {
     const Index sign = at_++;
@@ -104,8 +104,8 @@ Typer::Value Typer::binary(int lowest) {
 }
 
 // Brings two operands to their common type.
-Typer::Value Typer::merge(const Value& left, const Value& right) {
-  Value result;
+Typer::Typed Typer::merge(const Typed& left, const Typed& right) {
+  Typed result;
   result.type = common_type(left.type, right.type);
   result.type.is_loose = true;
   carry_intent(result, left, left.begin);
@@ -120,9 +120,9 @@ Typer::Value Typer::merge(const Value& left, const Value& right) {
   return result;
 }
 
-Typer::Value Typer::operate(Index sign, const Value& left, const Value& right) {
+Typer::Typed Typer::operate(Index sign, const Typed& left, const Typed& right) {
   const Word& word = unit_.words[sign];
-  Value result = merge(left, right);
+  Typed result = merge(left, right);
   const std::optional<double> constant = fold(word.symbol, left.constant, right.constant);
   if (precedence_of(word.symbol) < precedence_of(op("+")) || word.is("%") ||
       (left.type.depth > 0 && right.type.depth > 0)) {
@@ -133,7 +133,7 @@ Typer::Value Typer::operate(Index sign, const Value& left, const Value& right) {
       result.constant = constant;
       return result;
     }
-    Value quotient;
+    Typed quotient;
     quotient.first_quotient = quotient.last_quotient = static_cast<Index>(quotients_.size());
     quotients_.push_back({{left.begin, sign, at_, left.lone, right.lone, constant.has_value()}});
     join_quotients(result, quotient);
@@ -141,7 +141,7 @@ Typer::Value Typer::operate(Index sign, const Value& left, const Value& right) {
     return result;
   }
   result.constant = constant;
-  const auto is_factor = [](const Value& value) {
+  const auto is_factor = [](const Typed& value) {
     return value.scales || value.type.is(Kind::f32) ||
            (value.type.is(Kind::integer) && value.constant);
   };
@@ -155,14 +155,14 @@ Typer::Value Typer::operate(Index sign, const Value& left, const Value& right) {
   return result;
 }
 
-Typer::Value Typer::unary() {
+Typer::Typed Typer::unary() {
   descend();
-  const Value value = prefixed();
+  const Typed value = prefixed();
   --depth_;
   return value;
 }
 
-Typer::Value Typer::prefixed() {
+Typer::Typed Typer::prefixed() {
   if (word().kind == TokenKind::end) return {};
   if (unit_.role(at_) == Role::sizeof_word) {
     const Index first = ++at_;
@@ -182,7 +182,7 @@ Typer::Value Typer::prefixed() {
     case op("+"):
     case op("-"): {
       ++at_;
-      Value value = unary();
+      Typed value = unary();
       if (sign == op("-") && value.constant) value.constant = -*value.constant;
       return value;
     }
@@ -193,7 +193,7 @@ Typer::Value Typer::prefixed() {
     case op("++"):
     case op("--"): {
       ++at_;
-      Value value;
+      Typed value;
       value.type = unary().type;
       if (sign == op("!")) value.type = type_of(Kind::integer);
       if (sign == op("*")) value.type = pointee(value.type);
@@ -234,7 +234,7 @@ std::optional<Type> Typer::cast_type() {
   return is_cast ? std::optional(declared.type) : std::nullopt;
 }
 
-Typer::Value Typer::cast(const Type& type) {
+Typer::Typed Typer::cast(const Type& type) {
   if (word().is("{")) {
     initializer(type);
     return postfix({type, 0, 0, kNone, std::nullopt});
@@ -243,15 +243,15 @@ Typer::Value Typer::cast(const Type& type) {
     return postfix(converted(type, bracketed()));
   }
   const Index begin = at_;
-  Value operand = unary();
+  Typed operand = unary();
   operand.begin = begin;
   operand.end = at_;
   return converted(type, {operand});
 }
 
 // A cast says that a quotient of variables was meant to be whole; nobody means that of 1 / 2.
-Typer::Value Typer::converted(const Type& type, const std::vector<Value>& operands) {
-  for (const Value& operand : operands) {
+Typer::Typed Typer::converted(const Type& type, const std::vector<Typed>& operands) {
+  for (const Typed& operand : operands) {
     keep_if_cast(operand, type);
     if (type.is_floating()) feed(operand, true);
     if (type.depth > 0) blame(operand.type);
@@ -263,14 +263,14 @@ Typer::Value Typer::converted(const Type& type, const std::vector<Value>& operan
 }
 
 // The values between the brackets that open here.
-std::vector<Typer::Value> Typer::bracketed() {
-  std::vector<Value> values;
+std::vector<Typer::Typed> Typer::bracketed() {
+  std::vector<Typed> values;
   const Index outer = std::exchange(end_, unit_.after[at_]);
   for (++at_; at_ < end_;) {
     const Index first = at_;
     if (word().is("{")) {
       statements(at_ + 1, unit_.after[at_]);
-    } else if (const Value value = assignment(); at_ > first) {
+    } else if (const Typed value = assignment(); at_ > first) {
       values.push_back(value);
     }
     at_ = std::max(at_, first + 1);
@@ -279,13 +279,13 @@ std::vector<Typer::Value> Typer::bracketed() {
   return values;
 }
 
-Typer::Value Typer::primary() {
-  Value value;
+Typer::Typed Typer::primary() {
+  Typed value;
   if (word().kind == TokenKind::number) return literal();
   if (word().is("::")) ++at_;
   if (word().is_name()) return name();
   if (word().is("(")) {
-    const std::vector<Value> values = bracketed();
+    const std::vector<Typed> values = bracketed();
     if (!values.empty()) value = values.back();
     if (values.size() > 1) value.lone = kNone;
   } else if (word().kind == TokenKind::character || word().kind == TokenKind::string) {
@@ -295,9 +295,9 @@ Typer::Value Typer::primary() {
   return value;
 }
 
-Typer::Value Typer::literal() {
+Typer::Typed Typer::literal() {
   const Number& number = numbers_.at(at_);
-  Value value{{}, 0, 0, at_, number.as_double};
+  Typed value{{}, 0, 0, at_, number.as_double};
   if (number.kind == Number::Kind::integer) value.type.kind = Kind::integer;
   if (number.kind == Number::Kind::f16) value.type.kind = Kind::f16;
   if (number.kind == Number::Kind::f64) value.type.kind = Kind::f64;
@@ -312,12 +312,12 @@ Typer::Value Typer::literal() {
   return value;
 }
 
-Typer::Value Typer::name() {
+Typer::Typed Typer::name() {
   while (at_ + 2 < end_ && unit_.words[at_ + 1].is("::")) at_ += 2;
   const Index name = at_++;
   const Binding binding = declarations_.find(name);
   const Meaning& meaning = unit_.meaning(name);
-  Value value;
+  Typed value;
   notes_.followed[name] = true;
   if (binding.sort != Sort::none) excuse(name, name + 1);
   if (meaning.role == Role::cast_word) {
@@ -352,7 +352,7 @@ Typer::Value Typer::name() {
   return value;
 }
 
-Typer::Value Typer::postfix(Value value) {
+Typer::Typed Typer::postfix(Typed value) {
   bool is_of_chosen = false;
   for (;;) {
     Type type;

@@ -36,13 +36,13 @@ bool Typer::is_chosen(const Type& type) const {
 }
 
 // A float that is only read from a buffer says nothing of the arithmetic that is meant.
-bool Typer::is_chosen(const Value& value) const {
+bool Typer::is_chosen(const Typed& value) const {
   if (is_chosen(value.type)) return value.type.suspect == kNone;
   return other_ == Kind::f64 && value.type.is(Kind::f64) && value.constant &&
          needs_double(*value.constant);
 }
 
-void Typer::carry_intent(Value& result, const Value& operand, Index begin) {
+void Typer::carry_intent(Typed& result, const Typed& operand, Index begin) {
   const bool is_count = operand.type.is(Kind::integer) && !operand.constant;
   result.counts |= operand.counts || (is_count && result.type.is(Kind::f64));
   if (!is_chosen(operand)) return;
@@ -54,14 +54,14 @@ void Typer::carry_intent(Value& result, const Value& operand, Index begin) {
 }
 
 // In float, arithmetic from integers to an integer may come out at another whole number.
-void Typer::keep_if_stored(const Value& value, const Type& target) {
+void Typer::keep_if_stored(const Typed& value, const Type& target) {
   if (is_chosen(target) || (target.is(Kind::integer) && value.counts && other_ == Kind::f64)) {
     keep(value.begin, value.end);
   }
 }
 
 // (float)(a double expression) says that the author knew of the double.
-void Typer::keep_if_cast(const Value& operand, const Type& target) {
+void Typer::keep_if_cast(const Typed& operand, const Type& target) {
   keep_if_stored(operand, target);
   const bool is_scalar = target.lanes == 1 && target.kind != Kind::record;
   const bool is_rounded = target.is(Kind::integer) && operand.type.is(Kind::f64);
@@ -71,7 +71,7 @@ void Typer::keep_if_cast(const Value& operand, const Type& target) {
   }
 }
 
-void Typer::weigh_call(Index function, const std::vector<Value>& arguments, Value& result) {
+void Typer::weigh_call(Index function, const std::vector<Typed>& arguments, Typed& result) {
   const Meaning& meaning = unit_.meaning(function);
   const std::string name = unit_.text(function);
   const bool converts = name.rfind("convert_", 0) == 0;
@@ -83,7 +83,7 @@ void Typer::weigh_call(Index function, const std::vector<Value>& arguments, Valu
     return;
   }
   if (meaning.is_deliberate && meaning.precision != unit_.precision) keep(function, at_);
-  for (const Value& argument : arguments) {
+  for (const Typed& argument : arguments) {
     carry_intent(result, argument, function);
     if (!converts) continue;
     Type scalar = result.type;
@@ -93,7 +93,7 @@ void Typer::weigh_call(Index function, const std::vector<Value>& arguments, Valu
 }
 
 // Reads the rest of f<double>(...) or limits<double>::max(), which only the author can have meant.
-bool Typer::read_instance(Index name, Value& value) {
+bool Typer::read_instance(Index name, Typed& value) {
   const Index after = declarations_.past_angles(at_, end_);
   if ((declarations_.precisions_among(at_, after) & chosen_) == 0) return false;
   at_ = after;

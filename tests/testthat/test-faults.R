@@ -121,7 +121,7 @@ test_that("our own functions are right on the 2015 Mac and on the embedded board
 test_that("the kernel library calls none of the builtins that drivers get wrong", {
   root <- system.file("kernels", package = "strictgpu")
   files <- list.files(root, "[.]cl$", full.names = TRUE, recursive = TRUE)
-  words <- code_words(vapply(files, function(file) paste(readLines(file), collapse = "\n"), ""))
+  words <- cpp_words(vapply(files, function(file) paste(readLines(file), collapse = "\n"), ""))
   expect_true("fma" %in% words)
   accused <- c("tgamma", "lgamma", "erf", "erfc", "pow", "pown", "powr", "rootn", "rotate")
   expect_identical(intersect(accused, words), character())

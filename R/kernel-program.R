@@ -28,7 +28,7 @@ build_program <- function(code, name = NULL, precision = NULL, device = NULL, ge
   }
   if (generated) check_generated(request$text, kernel)
 
-  request$loops <- loops || !generated && any(loop_words %in% code_words(kernel$text))
+  request$loops <- loops || !generated && any(loop_words %in% cpp_words(kernel$text))
   cache <- disk_cache()
   built <- tryCatch(
     cpp_build_program(request, device$id, cache$folder, cache$bytes),

@@ -92,7 +92,7 @@ probes_due <- function(device, results, contains, precision) {
 
 # A function that says whether the kernel has what an entry's `detect` describes; NA without one.
 trigger_finder <- function(kernel, request) {
-  delayedAssign("words", code_words(c(cpp_link_library(kernel$text), kernel$text)))
+  delayedAssign("words", cpp_words(c(cpp_link_library(kernel$text), kernel$text)))
   text <- without_allowances(request$text)
   delayedAssign("rules", cpp_lint(text, request$read, kernel$name, mend = FALSE)$findings$rule)
   function(detect) {
@@ -111,12 +111,6 @@ trigger_finder <- function(kernel, request) {
 
 # Deliberate mixing meets a driver's fault like any other.
 without_allowances <- function(text) gsub("strictgpu:", "          ", text, fixed = TRUE)
-
-# The names and operators in a text, outside comments and strings.
-code_words <- function(text) {
-  pattern <- "(?s)//[^\n]*|/\\*.*?\\*/|\"(?:[^\"\\\\\n]|\\\\.)*\"|\\w+|[-+*/%<>=!&|^]=?"
-  unique(unlist(regmatches(text, gregexpr(pattern, text, perl = TRUE, useBytes = TRUE))))
-}
 
 # R cuts a warning short at 1000 characters, so only the first fault is told in full.
 fault_message <- function(device, faults) {
