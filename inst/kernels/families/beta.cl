@@ -34,7 +34,10 @@ SG_FN sg_beta sg_beta_prepare(real shape1, real shape2) {
   d.guide = sg_beta_guide_of(d.shapes);
   d.power1 = sg_two_sum(shape1, SG_R(-1.0));
   d.power2 = sg_two_sum(shape2, SG_R(-1.0));
-  d.log_constant = sg_dropped_log(d.shapes.log_constant, lifts.of_density);
+  d.log_constant = d.shapes.log_constant;
+  if (lifts.of_density != SG_R(0.0)) {
+    d.log_constant = sg_dropped_log(d.log_constant, lifts.of_density);
+  }
   if (!d.shapes.is_modest) {
     const sg_wide product = sg_wide_times(sg_widen(shape1), shape2);
     const sg_wide spread = sg_wide_divide(product, sg_wide_multiply(d.shapes.sum, d.shapes.sum));

@@ -12,7 +12,9 @@ SG_FN sg_chisq sg_chisq_prepare(real df) {
   const real lift = sg_select(df < SG_TINY, SG_R(1.0), SG_R(0.0));
   d.gamma = sg_gamma_prepare(fma(SG_R(0.5), lift, SG_R(0.5)) * df, SG_R(2.0));
   d.gamma.lift += lift;
-  d.gamma.log_constant = sg_pair_plus(d.gamma.log_constant, -SG_LN2 * lift);
+  const sg_pair dropped = sg_fast_two_sum(d.gamma.log_constant.hi, -SG_LN2 * lift);
+  d.gamma.log_constant.hi = dropped.hi;
+  d.gamma.log_constant.lo += dropped.lo;
   return d;
 }
 

@@ -4,6 +4,8 @@ typedef struct {
   real df1;
   real df2;
   int is_regular;  // both are positive and finite
+  real a;          // the shapes for the density
+  real b;
   real lift;
   sg_beta_shape shapes;  // lifted
   sg_beta_guide guide;
@@ -20,14 +22,19 @@ typedef struct {
 
 SG_FN sg_f sg_f_prepare(real df1, real df2) {
   const sg_lifts lifts = sg_lifts_of(df1, df2);
-  const real a = SG_R(0.5) * lifts.a;
-  const real b = SG_R(0.5) * lifts.b;
+  // The density needs no more of a lift than to leave a tiny df unhalved.
+  const int is_tiny = sg_min(df1, df2) < SG_TINY;
+  const real whole_below = sg_choose(is_tiny, SG_LIFTED_TOO, SG_R(0.0));
+  const real a = sg_choose(df1 < whole_below, df1, SG_R(0.5) * df1);
+  const real b = sg_choose(df2 < whole_below, df2, SG_R(0.5) * df2);
   sg_f d;
+  d.a = a;
+  d.b = b;
   d.lift = lifts.of_tail;
   d.df1 = df1;
   d.df2 = df2;
   d.is_regular = sg_is_positive_finite(df1) & sg_is_positive_finite(df2);
-  d.shapes = sg_beta_shape_of(a, b);
+  d.shapes = sg_beta_shape_of(SG_R(0.5) * lifts.a, SG_R(0.5) * lifts.b);
   d.guide = sg_beta_guide_of(d.shapes);
   d.ratio = sg_wide_divide(sg_widen(df1), sg_widen(df2));
   d.inverse_ratio = sg_wide_divide(sg_widen(df2), sg_widen(df1));
@@ -39,7 +46,7 @@ SG_FN sg_f sg_f_prepare(real df1, real df2) {
     d.odds = sg_wide_one();
     d.odds.exponent = (real)((df1 == SG_INF ? 8 : -8) * SG_EXPONENT_BIAS);
   }
-  d.log_peak = sg_dropped_log(d.log_peak, lifts.of_density);
+  d.log_peak = sg_pair_plus(d.log_peak, sg_choose(is_tiny, -SG_LN2, SG_R(0.0)));
   d.weight = sg_wide_inverse(sg_wide_one_plus(d.odds));
   d.weight.exponent += SG_R(1.0);
   d.at_zero = sg_density_at_end(a, SG_R(1.0), 0);
@@ -68,9 +75,9 @@ SG_FN real sg_df_at(real x, sg_f d, int give_log) {
   const sg_wide first = sg_wide_times(sg_wide_multiply(wide_x, inverse), d.df1);
   const sg_pair none = sg_pair_of(SG_R(0.0));
   const sg_pair deviance = sg_pair_add(
-      sg_pair_blend(d.df1 < SG_INF, sg_deviance_of(d.shapes.a, first).value, none),
+      sg_pair_blend(d.df1 < SG_INF, sg_deviance_of(d.a, first).value, none),
       sg_pair_blend(d.df2 < SG_INF,
-                    sg_deviance_of(d.shapes.b, sg_wide_times(inverse, d.df2)).value, none));
+                    sg_deviance_of(d.b, sg_wide_times(inverse, d.df2)).value, none));
   const sg_pair exponent = sg_pair_subtract(d.log_peak, deviance);
   const real density =
       sg_density_from_log(sg_pair_subtract(exponent, sg_log_positive(x)), give_log);

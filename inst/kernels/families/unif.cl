@@ -3,7 +3,7 @@
 typedef struct {
   real low;  // both NaN unless they are in order
   real high;
-  real unit;  // 1, or 1/2 where the width would overflow
+  real unit;  // 1, or 1/2 where the width may overflow
   real span;  // the width, times unit
   real log_span;
   real density;
@@ -13,10 +13,9 @@ typedef struct {
 
 SG_FN sg_unif sg_unif_prepare(real low, real high) {
   sg_unif d;
-  d.low = low <= high ? low : SG_NAN;
-  d.high = low <= high ? high : SG_NAN;
-  const int overflows = d.high - d.low == SG_INF;
-  d.unit = overflows ? SG_R(0.5) : SG_R(1.0);
+  d.low = sg_select(low <= high, low, SG_NAN);
+  d.high = sg_select(low <= high, high, SG_NAN);
+  d.unit = sg_select(sg_min(-low, high) > SG_HUGE, SG_R(0.5), SG_R(1.0));
   d.span = fma(d.unit, d.high, -d.unit * d.low);
   d.log_span = sg_log(d.span);
   d.density = d.unit / d.span;

@@ -84,10 +84,8 @@ SG_FN sg_mean sg_mean_of(sg_wide z) {
 
 // For a positive finite a. Near z = a, where the terms cancel, the deviance is
 // (z - a) s - a (2 atanh(s) - 2 s) instead (Loader 2000); one series serves both forms.
-SG_FN sg_deviance sg_deviance_from(real a, sg_mean mean) {
-  const sg_wide z = mean.wide;
-  const sg_pair plain = mean.plain;
-  const sg_wide base = sg_widen(a);
+// `base` over `z` is a over `plain`.
+SG_FN sg_deviance sg_deviance_with(real a, sg_pair plain, sg_wide base, sg_wide z) {
   // A difference of bit patterns has the exponent of the quotient, without the division.
   const sg_log_parts quotient = sg_log_split_normal(sg_from_bits(
       sg_to_bits(z.hi) - sg_to_bits(base.hi * SG_SQRT_HALF) + sg_to_bits(SG_SQRT_HALF)));
@@ -119,6 +117,10 @@ SG_FN sg_deviance sg_deviance_from(real a, sg_mean mean) {
   return result;
 }
 
+SG_FN sg_deviance sg_deviance_from(real a, sg_mean mean) {
+  return sg_deviance_with(a, mean.plain, sg_widen(a), mean.wide);
+}
+
 // A deviance is proportional to a and z together, and is finite for z up to three times the largest
 // number. So it may be worked out in units of 4, from which this brings it back.
 SG_FN sg_deviance sg_deviance_times(sg_deviance deviance, real unit) {
@@ -130,8 +132,8 @@ SG_FN sg_deviance sg_deviance_times(sg_deviance deviance, real unit) {
 }
 
 SG_FN sg_deviance sg_deviance_of(real a, sg_wide z) {
-  const sg_mean quarter = sg_mean_of(sg_make_wide(sg_wide_fraction(z), z.exponent - SG_R(2.0)));
-  return sg_deviance_times(sg_deviance_from(SG_R(0.25) * a, quarter), SG_R(4.0));
+  const sg_pair quarter = sg_narrow(sg_make_wide(sg_wide_fraction(z), z.exponent - SG_R(2.0)));
+  return sg_deviance_times(sg_deviance_with(SG_R(0.25) * a, quarter, sg_widen(a), z), SG_R(4.0));
 }
 
 // The deviance again, to a thousandth of a unit in the last place where the above gives a tenth.

@@ -33,6 +33,8 @@ SG_FN sg_target sg_lifted_target(sg_target target, real lift, int upper) {
   return lifted;
 }
 
+#define SG_LIFTED_TOO (SG_TINY / SG_EPSILON)
+
 // The two shapes of a beta variable. If both are tiny, the tails depend on their ratio alone, so
 // they are lifted together.
 typedef struct {
@@ -43,12 +45,17 @@ typedef struct {
 } sg_lifts;
 
 SG_FN sg_lifts sg_lifts_of(real a, real b) {
-  const real lift = sg_lift_of(sg_min(a, b));
-  const real other = sg_choose(sg_max(a, b) < SG_TINY / SG_EPSILON, lift, SG_R(0.0));
   sg_lifts lifts;
-  lifts.a = sg_lifted(a, sg_choose(a < b, lift, other));
-  lifts.b = sg_lifted(b, sg_choose(a < b, other, lift));
-  lifts.of_density = lift;
-  lifts.of_tail = lift - other;
+  lifts.a = a;
+  lifts.b = b;
+  lifts.of_density = lifts.of_tail = SG_R(0.0);
+  if (sg_min(a, b) < SG_TINY) {
+    const real lift = sg_lift_of(sg_min(a, b));
+    const real other = sg_max(a, b) < SG_LIFTED_TOO ? lift : SG_R(0.0);
+    lifts.a = sg_lifted(a, a < b ? lift : other);
+    lifts.b = sg_lifted(b, a < b ? other : lift);
+    lifts.of_density = lift;
+    lifts.of_tail = lift - other;
+  }
   return lifts;
 }
