@@ -9,18 +9,14 @@ typedef struct {
   sg_pair rising2;
 } sg_table;
 
-// a - b exactly. sg_two_sum() may overflow on the way if b is the largest number.
-SG_FN sg_pair sg_count_difference(real a, real b) {
-  return sg_fast_two_sum(a < b ? -b : a, a < b ? a : -b);
-}
-
+// For an x in the support.
 SG_FN sg_table sg_table_of(real x, real m, real n, real k) {
-  const sg_pair undrawn = sg_pair_plus(sg_count_difference(n, k), x);
   sg_table t;
   t.falling1 = sg_pair_of(x);
-  t.falling2 = sg_fast_two_sum(undrawn.hi, undrawn.lo);
   t.rising1 = sg_fast_two_sum(m, -x);
   t.rising2 = sg_fast_two_sum(k, -x);
+  const sg_pair undrawn = sg_fast_two_sum(n, -t.rising2.hi);
+  t.falling2 = sg_fast_two_sum(undrawn.hi, undrawn.lo - t.rising2.lo);
   return t;
 }
 
