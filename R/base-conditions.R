@@ -32,7 +32,7 @@
 #' | `strictgpu_warning_worker` | A worker of a cluster did not answer |
 #' | `strictgpu_warning_copy` | A `gpu_vector` is copied unasked: see [gpu_memory()] |
 #' | `strictgpu_warning_nan` | NaNs were produced |
-#' | `strictgpu_warning_argument` | An argument is redundant, or is not recycled evenly |
+#' | `strictgpu_warning_argument` | An argument is redundant, coerced, or not recycled evenly |
 #'
 #' A condition that concerns a device has its id in the field `device`.
 #'

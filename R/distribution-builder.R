@@ -52,10 +52,10 @@ argument_checks <- function(distribution) {
     # A rate is inverted before anything else looks at it.
     if (has("rate") && has("scale")) {
       quote(if (!missing(rate)) {
-        if (missing(scale)) check_numbers(rate, "rate") else check_rate_and_scale(rate, scale)
+        if (missing(scale)) check_rate(rate, environment()) else check_rate_and_scale(rate, scale)
       })
     } else if (has("rate")) {
-      quote(check_numbers(rate, "rate"))
+      quote(check_rate(rate, environment()))
     },
     if (has("mu")) {
       quote(if (missing(prob) == missing(mu)) {
@@ -83,6 +83,23 @@ dispatch <- function(distribution) {
     return(calls[[1L]])
   }
   bquote(if (missing(mu)) .(calls$nbinom) else .(calls$nbinom_mu))
+}
+
+# The kernels take `1 / rate`, as stats does, and that overflows for the least rates. `frame` is the
+# call's.
+check_rate <- function(rate, frame) {
+  least <- c(double = 2^-1024, single = 2^-128 * (1 + 2^-24))
+  if (is_resident(check_numbers(rate, "rate")) || min(rate, Inf, na.rm = TRUE) > least[[2L]]) {
+    return()
+  }
+  given <- Find(is_resident, Filter(Negate(rlang::is_missing), as.list(frame)))
+  precision <- if (is.null(given)) frame$precision else cpp_vector_info(given)$precision
+  if (any(rate > 0 & rate <= least[[check_precision(precision)]], na.rm = TRUE)) {
+    warn_gpu("argument", c(
+      sprintf("A `rate` counts as 0, since `1 / rate` overflows %s precision.", precision),
+      i = "Use a rate of 1, and scale the data or the result."
+    ))
+  }
 }
 
 # stats lets a rate and a scale that agree pass with a warning.

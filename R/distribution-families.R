@@ -100,7 +100,7 @@ families <- list(
 # nolint end
 
 # The rows again, under the names of their kernel families.
-kernel_families <- do.call(c, lapply(names(families), function(name) {
+family_rows <- do.call(c, lapply(names(families), function(name) {
   row <- families[[name]]
   sapply(if (is.null(row$kernels)) name else names(row$kernels), function(x) row, simplify = FALSE)
 }))

@@ -10,7 +10,7 @@ the <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) {
   cpp_set_generated(generated)
-  cpp_set_families(names(kernel_families))
+  cpp_set_families(names(family_rows))
   offer_engines()
 }
 

@@ -223,7 +223,7 @@ translate_distribution <- function(distribution, expr, scope) {
 }
 
 family_node <- function(kind, family, args) {
-  row <- kernel_families[[family]]
+  row <- family_rows[[family]]
   node(kind, args, family = list(
     name = family, structure = row$structure %||% paste0("sg_", family), discrete = row$discrete,
     cost = row$costs[[kind]]

@@ -75,7 +75,7 @@ eval_distribution <- function(kind, family, args, flags, precision, device, foll
 # binary number 1ab.
 distribution_operations <- function(kind, family, args) {
   random <- kind == "r"
-  counts <- kind == "d" && kernel_families[[family]]$discrete
+  counts <- kind == "d" && family_rows[[family]]$discrete
   count <- c(d = 1L, p = 2L, q = 2L, r = 0L)[[kind]]
   variants <- list()
   for (variant in seq(2^count, length.out = 2^count)) {
@@ -139,7 +139,7 @@ defer_draw <- function(operation, args, n, precision, device) {
 draw <- function(operation, family, args, n, precision, device) {
   force(n)
   values <- cpp_call(operation, with_key(args), FALSE, n, precision, device, NULL, TRUE)
-  is_counts <- kernel_families[[family]]$discrete
+  is_counts <- family_rows[[family]]$discrete
   fits <- is_counts && max(0, values, na.rm = TRUE) <= .Machine$integer.max
   if (fits) as.integer(values) else values
 }

@@ -62,8 +62,9 @@ is_gpu_vector <- function(x) inherits(x, "gpu_vector")
 #' @rdname gpu_vector
 #' @export
 gpu_force <- function(x, ...) {
-  vectors <- c(list(check_gpu_vector(x)), lapply(list(...), check_gpu_vector, "..."))
-  cpp_vector_force(Filter(is_resident, vectors))
+  check_gpu_vector(x)
+  for (other in list(...)) check_gpu_vector(other, "...")
+  cpp_vector_force(list(x, ...))
   invisible(x)
 }
 

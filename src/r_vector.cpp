@@ -166,7 +166,9 @@ Rcpp::List cpp_copies(const std::string& device) {
 SEXP cpp_vector_force(Rcpp::List vectors) {
   return glue::with_services([&](auto& services) {
     std::vector<std::shared_ptr<Value>> values;
-    for (SEXP x : vectors) values.push_back(glue::value_of(x));
+    for (SEXP x : vectors) {
+      if (auto value = glue::device_value(x)) values.push_back(std::move(value));
+    }
     force_together(values, services);
     return R_NilValue;
   });

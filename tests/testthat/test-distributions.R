@@ -11,6 +11,14 @@ test_that("every function is exported with stats' formals, then ours", {
   }
 })
 
+test_that("a rate whose reciprocal overflows gets a warning", {
+  local_gpu_device(last_device())
+  expect_warning(gpu_pexp(1e308, 1e-310), "counts as 0", class = "strictgpu_warning_argument")
+  expect_warning(gpu_pexp(1e38, c(1, NA, 1e-39), precision = "single"), "single precision")
+  expect_warning(gpu_pgamma(gpu_vector(1e38, "single"), 1, 1e-39), "single precision")
+  expect_equal(expect_silent(gpu_pexp(1e38, c(0, 1e-39))), c(0, -expm1(-0.1)))
+})
+
 test_that("every abbreviation that stats takes is matched", {
   for (name in names(distributions)) {
     ours <- getExportedValue("strictgpu", paste0("gpu_", name))

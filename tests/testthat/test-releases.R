@@ -94,7 +94,9 @@ test_that("the CUDA kernels that a release saved run", {
   skip_if_no_gpu_feature("nvrtc")
   run <- function(file) lapply(readRDS(file), function(k) k(1:3))
   for (file in normalizePath(file.path(releases, "cuda.rds"))) {
-    results <- if (gpu_has("cuda")) run(file) else in_fresh_r(run, list(file), standin_cuda())
+    results <- in_fresh_r(run, list(file), standin_cuda())
     expect_identical(results, list(text = c(2, 4, 6), precompiled = c(2, 4, 6)))
+    # The saved binary is one that only the stand-in driver runs.
+    if (gpu_has("cuda")) expect_identical(readRDS(file)$text(1:3), c(2, 4, 6))
   }
 })
