@@ -1,4 +1,4 @@
-# Makes gpu_dnorm() and its kin from the table in distribution-families.R. All the matching of arguments is done
+# Makes gpu_dnorm() and its kin from the table of families. All the matching of arguments is done
 # here, once, so that a call costs little more than the building of one list.
 distribution_function <- function(name) {
   distribution <- find_distribution(name)

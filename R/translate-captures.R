@@ -93,7 +93,7 @@ translate_part <- function(expr, scope) {
     if (is.null(vector)) {
       abort_translation(
         expr, "A kernel sees one element of each argument, so it cannot index them.",
-        "Define the vector outside the function, or pass the part as an argument."
+        "Define the vector outside the kernel, or pass the part as an argument."
       )
     }
     index <- temporary(scope)

@@ -29,7 +29,7 @@
 #' @param ... More `gpu_vector`s to compute in the same pass, so that what they share is done once.
 #' @param precision `"double"` or `"single"`.
 #' @param device A device's id, a backend's name, or `NULL` for the default; see [gpu_devices()].
-#' @return `gpu_vector()` returns a `gpu_vector`, `gpu_force()` `x`, and `is_gpu_vector()` a logical.
+#' @return A `gpu_vector`, which for `gpu_force()` is `x`; for `is_gpu_vector()`, a logical.
 #' @seealso [gpu_var()] for reductions, [gpu_loglik()] for many parameter sets, [gpu_free()] for
 #'   memory, and [r_kernels] for writing your own operations.
 #' @examplesIf any(gpu_devices()$usable & gpu_devices()$fp64)

@@ -23,7 +23,7 @@ For \code{gpu_force()}, a \code{gpu_vector}. For \code{is_gpu_vector()}, anythin
 \item{...}{More \code{gpu_vector}s to compute in the same pass, so that what they share is done once.}
 }
 \value{
-\code{gpu_vector()} returns a \code{gpu_vector}, \code{gpu_force()} \code{x}, and \code{is_gpu_vector()} a logical.
+A \code{gpu_vector}, which for \code{gpu_force()} is \code{x}; for \code{is_gpu_vector()}, a logical.
 }
 \description{
 A \code{gpu_vector} acts like an R vector whose values live on a device. Arithmetic, comparisons,

@@ -27,20 +27,22 @@ SG_FN sg_pair sg_norm_exponent(sg_pair z) {
 }
 
 SG_FN real sg_dnorm_at(real x, sg_norm d, int give_log) {
+  const sg_pair offset = sg_shrunk_offset(x, d.mean, d.scaling);
   real density;
   if (give_log) {
-    const real offset = sg_shrunk_offset(x, d.mean, d.scaling).hi;
-    const sg_pair z = sg_unscale_shrunk(sg_make_pair(offset, SG_R(0.0)), d.scaling);
+    const sg_pair z = sg_unscale_rounded(offset.hi, d.scaling);
     density = sg_pair_value(sg_norm_exponent(z)) + d.log_peak;
   } else {
-    const sg_pair z = sg_standardise(x, d.mean, d.scaling);
+    const sg_pair z = sg_unscale_shrunk(offset, d.scaling);
     density = sg_unscaled_exp(sg_norm_exponent(z), SG_INV_SQRT_2PI, d.scaling);
   }
   if (SG_GPU && !d.is_degenerate) return density;
-  const real distance = fabs(x - d.mean);
+  // Each form asks of values that it holds anyway, so that more of its threads fit on a GPU.
+  const int is_flat = give_log ? d.scaling.scale > SG_R(0.0) : d.sd == SG_INF;
+  const real distance = fabs(offset.hi);
   const real point = sg_select(distance > SG_R(0.0), sg_zero(give_log), distance + SG_INF);
-  const real flat = sg_zero(give_log) + sg_nan_if_either(x, d.mean);
-  return sg_select(d.is_degenerate, sg_select(d.sd == SG_INF, flat, point), density);
+  const real flat = sg_zero(give_log) + sg_nan_if_either(x, d.mean * d.scaling.shrink);
+  return sg_select(d.is_degenerate, sg_select(is_flat, flat, point), density);
 }
 
 // The smaller tail is exp(-z^2 / 2) times a slowly varying ratio, so that its logarithm needs no

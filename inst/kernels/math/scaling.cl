@@ -44,6 +44,13 @@ SG_FN sg_pair sg_unscale_shrunk(sg_pair offset, sg_scaling s) {
   return sg_make_pair(hi, fma(offset.lo, s.boost, fma(-hi, s.scale, boosted)) * s.inverse);
 }
 
+// The same for its first part alone.
+SG_FN sg_pair sg_unscale_rounded(real offset, sg_scaling s) {
+  const real boosted = offset * s.boost;
+  const real hi = boosted * s.inverse;
+  return sg_make_pair(hi, fma(-hi, s.scale, boosted) * s.inverse);
+}
+
 // x / scale.
 SG_FN sg_pair sg_unscale(sg_pair x, sg_scaling s) {
   sg_scaling whole = s;
