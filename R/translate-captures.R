@@ -29,10 +29,11 @@ captured_scalar <- function(expr, env) {
   as.vector(value)
 }
 
-captured_table <- function(expr, env) {
+# As any captured value does, it takes the precision and the device of the kernel, if it has them.
+captured_table <- function(expr, env, precision, device) {
   value <- read_outside(expr, env)
   if (is_resident(value)) {
-    return(gpu_vector(value))
+    return(gpu_vector(value, precision %||% cpp_vector_info(value)$precision, device))
   }
   if (!is_number(value)) {
     abort_translation(
@@ -99,7 +100,7 @@ translate_part <- function(expr, scope) {
     index <- temporary(scope)
     after(translate(expr[[3L]], scope), function(position) {
       node("{", c(vector$setup, list(
-        temporary_assignment(index, node("as.integer", list(position))), vector$at(variable(index))
+        temporary_assignment(index, node("position", list(position))), vector$at(variable(index))
       )))
     })
   })

@@ -141,7 +141,11 @@ bind_arguments <- function(state, given) {
   }
   for (name in names(translation$captures)) {
     entry <- translation$captures[[name]]
-    args[[name]] <- (if (entry$is_table) captured_table else captured_scalar)(entry$expr, entry$env)
+    args[[name]] <- if (entry$is_table) {
+      captured_table(entry$expr, entry$env, state$precision, state$device)
+    } else {
+      captured_scalar(entry$expr, entry$env)
+    }
   }
   if (translation$random) args <- c(args, 0, 0)
   list(operation = translation$operation, args = args, random = translation$random)

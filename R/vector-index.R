@@ -41,7 +41,15 @@ take_positions <- function(x, positions) {
 }
 
 # Whether a device can do `x[] <- value`.
-suits_assignment <- function(x, value) is_resident(x) && (is_resident(value) || is_number(value))
+suits_assignment <- function(x, value) {
+  refuse_integer64(list(value))
+  is_resident(x) && (is_resident(value) || is_number(value))
+}
+
+# R would store its bits, and not its value.
+refuse_integer64 <- function(values) {
+  for (value in values) if (inherits(value, "integer64")) check_numbers(value, "value")
+}
 
 #' @export
 `[<-.gpu_vector` <- function(x, ..., value) {
@@ -126,6 +134,7 @@ c.gpu_vector <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: o
   check_flag(use.names)
   parts <- Filter(Negate(is.null), list(...))
   if (!suits_device(parts)) {
+    refuse_integer64(parts)
     return(do.call(c, c(lapply(parts, values_of), recursive = recursive, use.names = use.names)))
   }
   parts <- in_common_type(parts)

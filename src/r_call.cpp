@@ -36,7 +36,9 @@ std::size_t common_length(const std::vector<Input>& inputs, SEXP args) {
 
 std::string argument_name(SEXP args, R_xlen_t index) {
   SEXP names = Rf_getAttrib(args, R_NamesSymbol);
-  return names == R_NilValue ? "" : Rf_translateCharUTF8(STRING_ELT(names, index));
+  const std::string name =
+      names == R_NilValue ? "" : Rf_translateCharUTF8(STRING_ELT(names, index));
+  return name.substr(name.rfind('^', 0) == 0 ? 1 : 0);  // which marks what is captured
 }
 
 // The device and the precision, which the gpu_vectors among the call's inputs must share.

@@ -7,8 +7,6 @@
 #include "ir/interpret.h"
 #include "passes/passes.h"
 
-using strictgpu::Error;
-using strictgpu::ErrorKind;
 using strictgpu::glue::guarded;
 
 namespace glue = strictgpu::glue;

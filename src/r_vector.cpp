@@ -9,8 +9,6 @@
 #include "core/registry.h"
 #include "vector/reduce.h"
 
-using strictgpu::Error;
-using strictgpu::ErrorKind;
 using strictgpu::glue::guarded;
 using strictgpu::ir::Type;
 using strictgpu::schedule::Totals;

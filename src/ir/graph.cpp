@@ -114,6 +114,13 @@ void infer_types(Graph& graph) {
       changed |= std::exchange(node.type, type) != type;
     }
   }
+  const Operation* position = &operation("position", 1);
+  for (const Node& node : graph.nodes) {
+    if (node.op != position || graph[node.operands[0]].type != Type::logical) continue;
+    throw Error(ErrorKind::unsupported,
+                "A kernel cannot index by a logical, which in R picks elements of a whole vector. "
+                "Use a position, as in `b[flag + 1]`, or `ifelse()`.");
+  }
 }
 
 void validate(const Graph& graph) {

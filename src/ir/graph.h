@@ -97,6 +97,7 @@ std::map<Id, Id> ends_of(const Graph& graph);
 std::vector<Type> output_types(const Graph& graph);
 
 // Gives every node the type that follows from its operands'. A slot has the widest that reaches it.
+// Throws if a position is a logical.
 void infer_types(Graph& graph);
 
 // One line for each node.

@@ -86,6 +86,7 @@ const std::vector<Operation>& operations() {
       {"as.logical", 1, Code::convert, Type::logical, nullptr, 1},
       {"as.integer", 1, Code::convert, Type::integer, nullptr, 1},
       {"as.double", 1, Code::convert, Type::real, nullptr, 1},
+      {"position", 1, Code::convert, Type::integer, nullptr, 1},  // in a vector
       {"is.na", 1, Code::is_na, Type::logical, nullptr, 1},
       {"is.nan", 1, Code::is_nan, Type::logical, nullptr, 1},
       {"is.finite", 1, Code::is_finite, Type::logical, nullptr, 1},

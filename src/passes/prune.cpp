@@ -72,6 +72,7 @@ Graph prune(const Graph& graph) {
     const std::set<std::size_t>& slots = needs.slots[region];
     if (fills_slots(code)) {
       std::vector<Id> kept;
+      kept.reserve(slots.size());
       for (const std::size_t slot : slots) kept.push_back(node.operands[slot]);
       node.operands = kept;
     } else if (code == Code::carried || code == Code::result) {

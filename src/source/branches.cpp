@@ -147,8 +147,8 @@ class Solver {
 }  // namespace
 
 bool is_driver_macro(std::string_view name, Dialect dialect) {
-  for (const std::string_view start :
-       {"cl_", "cles_", "CL_VERSION_", "__OPENCL_", "__opencl_", "POCL_"}) {
+  for (const std::string_view start : {"cl_", "cles_", "CL_VERSION_", "__OPENCL_", "__opencl_",
+                                       "POCL_", "CLK_", "HALF_", "FP_ILOGB", "CHAR_M"}) {
     if (starts_with(name, start)) return dialect == Dialect::opencl;
   }
   return starts_with(name, "__") || starts_with(name, "FP_FAST_") || starts_with(name, "_WIN") ||

@@ -34,6 +34,7 @@ class Typer {
     bool counts = false;  // an integer variable was made a double on the way
     // It is a double only for a constant factor, such as pi: floats would do as well.
     bool scales = false;
+    double factor = 1;  // of a product that is no constant: that of its constants
   };
   struct Quotient {
     Division division;
@@ -84,6 +85,8 @@ class Typer {
   bool is_chosen(const Type& type) const;
   bool is_chosen(const Typed& value) const;
   void carry_intent(Typed& result, const Typed& operand, Index begin);
+  void choose(Typed& value, Index begin);
+  void weigh_arithmetic(const Word& sign, const Typed& left, const Typed& right, Typed& result);
   void keep_if_stored(const Typed& value, const Type& target);
   void keep_if_cast(const Typed& operand, const Type& target);
   void weigh_call(Index function, const std::vector<Typed>& arguments, Typed& result);

@@ -141,6 +141,7 @@ Typer::Typed Typer::operate(Index sign, const Typed& left, const Typed& right) {
     return result;
   }
   result.constant = constant;
+  weigh_arithmetic(word, left, right, result);
   const auto is_factor = [](const Typed& value) {
     return value.scales || value.type.is(Kind::f32) ||
            (value.type.is(Kind::integer) && value.constant);

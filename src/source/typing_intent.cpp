@@ -9,15 +9,20 @@ namespace {
 
 using Kind = Type::Kind;
 
+// Beside a constant this many times its size, a term keeps about one digit in float.
+constexpr double kSwamping = 0x1p20;
+
+bool is_out_of_range(double size) {
+  return size != 0 && (!(size <= static_cast<double>(std::numeric_limits<float>::max())) ||
+                       size < static_cast<double>(std::numeric_limits<float>::denorm_min()));
+}
+
 // A number that only makes sense in double: out of a float's range, the scale of an integer that
 // is wider than a float (2^32, 2^31 - 1, 2^-53), or so near 1 that a float has no room for it.
 bool needs_double(double value) {
   const double size = std::fabs(value);
   if (size == 0) return false;
-  if (!(size <= static_cast<double>(std::numeric_limits<float>::max())) ||
-      size < static_cast<double>(std::numeric_limits<float>::denorm_min())) {
-    return true;
-  }
+  if (is_out_of_range(size)) return true;
   int exponent = 0;
   if (std::frexp(static_cast<float>(size), &exponent) != 0.5F) return false;
   return std::abs(exponent - 1) >= std::numeric_limits<float>::digits ||
@@ -45,11 +50,35 @@ bool Typer::is_chosen(const Typed& value) const {
 void Typer::carry_intent(Typed& result, const Typed& operand, Index begin) {
   const bool is_count = operand.type.is(Kind::integer) && !operand.constant;
   result.counts |= operand.counts || (is_count && result.type.is(Kind::f64));
-  if (!is_chosen(operand)) return;
+  if (is_chosen(operand)) choose(result, begin);
+}
+
+// From `begin` to here, the other precision is meant.
+void Typer::choose(Typed& value, Index begin) {
   keep(begin, at_);
-  result.type.is_loose = false;
-  if (result.type.kind < Kind::integer || result.type.kind == Kind::floating) {
-    result.type.holds = bit_of(other_);
+  value.type.is_loose = false;
+  if (value.type.kind < Kind::integer || value.type.kind == Kind::floating) {
+    value.type.holds = bit_of(other_);
+  }
+}
+
+// Some arithmetic needs a double although each of its numbers would fit a float.
+void Typer::weigh_arithmetic(const Word& sign, const Typed& left, const Typed& right,
+                             Typed& result) {
+  const auto size = [](const Typed& value) {
+    return std::fabs(value.constant.value_or(value.factor));
+  };
+  // A float that holds the constant has no room for the other term's digits.
+  const auto swamps = [&](const Typed& constant, const Typed& term) {
+    return constant.constant && !term.constant && size(term) > 0 &&
+           size(constant) >= kSwamping * size(term);
+  };
+  const bool multiplies = sign.is("*") || sign.is("/");
+  if (multiplies)
+    result.factor = sign.is("*") ? size(left) * size(right) : size(left) / size(right);
+  if (other_ != Kind::f64 || !(result.type.is(Kind::f64) || result.type.is(Kind::floating))) return;
+  if (multiplies ? is_out_of_range(result.factor) : swamps(left, right) || swamps(right, left)) {
+    choose(result, left.begin);
   }
 }
 
@@ -82,6 +111,16 @@ void Typer::weigh_call(Index function, const std::vector<Typed>& arguments, Type
     result.type.is_loose = true;
     return;
   }
+  // A power of two, or any other, may be written as a call.
+  const bool shifts = arguments.size() == 2 && (name == "ldexp" || name == "scalbn");
+  const auto last = arguments.empty() ? std::nullopt : arguments.back().constant;
+  if (last && name == "exp2") result.constant = std::exp2(*last);
+  if (last && (name == "pow" || name == "pown" || name == "powr") && arguments[0].constant) {
+    result.constant = std::pow(*arguments[0].constant, *last);
+  }
+  const bool is_scale = result.constant ? needs_double(*result.constant)
+                                        : shifts && last && needs_double(std::exp2(*last));
+  if (is_scale && other_ == Kind::f64 && result.type.is(Kind::f64)) choose(result, function);
   if (meaning.is_deliberate && meaning.precision != unit_.precision) keep(function, at_);
   for (const Typed& argument : arguments) {
     carry_intent(result, argument, function);

@@ -183,9 +183,6 @@ class Vocabulary {
     for (const std::string& name : split("INFINITY NAN MAXFLOAT")) {
       add(name, Role::constant, single).is_macro = true;
     }
-    for (const std::string& name : split("INT_MAX INT_MIN UINT_MAX SHRT_MAX USHRT_MAX UCHAR_MAX")) {
-      add(name, Role::constant, type_of(Kind::integer)).is_macro = true;
-    }
     add_all("true false warpSize", Role::constant, type_of(Kind::integer));
     if (!cuda_) return;
     for (const std::string& name : split("PI PIO2 PIO4 3PIO4 2_OVER_PI SQRT_HALF SQRT_TWO THIRD "
@@ -423,6 +420,33 @@ std::vector<std::string> predefined_macros(Dialect dialect, Precision precision)
       "SG_TILE_STEP 1u",
       "SG_EACH(i, first, count) for (unsigned int i = first; i < count; ++i)",
       "__LINE__ 1"};
+  // The limits that both languages fix.
+  macros.insert(macros.end(), {"CHAR_BIT 8",
+                               "SCHAR_MAX 127",
+                               "SCHAR_MIN (-128)",
+                               "UCHAR_MAX 255",
+                               "SHRT_MAX 32767",
+                               "SHRT_MIN (-32768)",
+                               "USHRT_MAX 65535",
+                               "INT_MAX 2147483647",
+                               "INT_MIN (-2147483647 - 1)",
+                               "UINT_MAX 4294967295U",
+                               "LONG_MAX 9223372036854775807L",
+                               "LONG_MIN (-LONG_MAX - 1)",
+                               "ULONG_MAX 18446744073709551615UL",
+                               "FLT_RADIX 2",
+                               "FLT_DIG 6",
+                               "FLT_MANT_DIG 24",
+                               "FLT_MAX_EXP 128",
+                               "FLT_MIN_EXP (-125)",
+                               "FLT_MAX_10_EXP 38",
+                               "FLT_MIN_10_EXP (-37)",
+                               "DBL_DIG 15",
+                               "DBL_MANT_DIG 53",
+                               "DBL_MAX_EXP 1024",
+                               "DBL_MIN_EXP (-1021)",
+                               "DBL_MAX_10_EXP 308",
+                               "DBL_MIN_10_EXP (-307)"});
   if (dialect == Dialect::cuda) {
     macros.insert(macros.end(), {"SG_CUDA 1", "SG_OPENCL 0", "__cplusplus 201703L", "__CUDACC__ 1",
                                  "__CUDACC_RTC__ 1", "__CUDA_ARCH__ 750"});

@@ -135,6 +135,14 @@ test_that("every branch that a driver could select is checked", {
   ))
 })
 
+test_that("the limits that the languages fix select their branches", {
+  found <- function(test, ...) nrow(gpu_lint(branched(test, "o[0] = 0.1;", "#endif", ...)))
+  holding <- c("#if FLT_MANT_DIG == 24", "#if DBL_DIG > 10", "#if INT_MAX > 40000")
+  for (test in holding) expect_identical(c(found(test), found(test, cuda = TRUE)), c(1L, 1L))
+  expect_identical(found("#ifdef CLK_LOCAL_MEM_FENCE"), 1L)
+  expect_identical(found("#if FLT_MANT_DIG > 24"), 0L)
+})
+
 test_that("a branch that no driver compiles is not checked", {
   fault <- c("o[0] = 0.1;", "#endif")
   for (code in list(

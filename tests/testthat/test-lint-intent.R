@@ -54,10 +54,19 @@ test_that("a double expression that is cast, or that needs its digits, stays", {
     "o[0] = convert_float(1.0 * x * x / x);", "o[0] = log(1.0 - n / 4294967296.0);",
     "o[0] = 1.0 - n * 2.3283064365386963e-10;", "o[0] = (n + 0.5) / 2147483647.0;",
     "o[0] = log(1.0 - fmin(x, 1.0f) * 0.999999999);", "o[0] = 6.6e-34 * 6.6e-34 / x;",
-    "n = n * 0.1;", "o[(int)(x * 0.1 + 0.5)] = 1;"
+    "n = n * 0.1;", "o[(int)(x * 0.1 + 0.5)] = 1;", "o[0] = -log(1.0 - n / (INT_MAX + 1.0));",
+    "o[0] = 1.0 - n / (UINT_MAX + 1.0);", "o[0] = -log(1.0 - n / pow(2.0, 31));",
+    "o[0] = 1.0 - n * exp2(-32.0);", "o[0] = 1.0 - ldexp(1.0 * n, -32);",
+    "o[0] = n - 1700000000.0;",
+    "o[0] = (x + 6755399441055744.0) - 6755399441055744.0;", "o[0] = log(1.0 + 1e-10 * x);",
+    "o[0] = 1.0 - x / 3e8;", "o[0] = x * 1e30 * 1e30 / 1e35;"
   )) {
     expect_left(kernel_with(body, "float"))
   }
+  expect_identical(
+    gpu_fix(kernel_with("o[0] = (x + 1e-10) * 1e-9 + 273.15 * x + pow(2.0, 3.0);", "float")),
+    kernel_with("o[0] = (x + 1e-10f) * 1e-9f + 273.15f * x + pow(2.0f, 3.0f);", "float")
+  )
   expect_mends_quarter(kernel_with("o[0] = n * 0.25; n = x * 0.25;", "float"))
 })
 

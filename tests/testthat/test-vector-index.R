@@ -54,6 +54,9 @@ test_that("`[<-` follows R's rules, and leaves other names for the vector alone"
   expect_error(v[1] <- numeric(), class = "strictgpu_error_argument")
   expect_error(v[c(1, NA)] <- c(1, 2), class = "strictgpu_error_argument")
   expect_error(v[1] <- sum, class = "strictgpu_error_argument")
+  bits <- structure(2.5e-323, class = "integer64")
+  expect_error(v[1] <- bits, class = "strictgpu_error_argument")
+  expect_error(c(v, bits), class = "strictgpu_error_argument")
   expect_error(v[[1:2]] <- 1, class = "strictgpu_error_argument")
 })
 
