@@ -65,7 +65,8 @@ user_call <- function() {
   entry <- frame
   while (frame > 0L) {
     if (identical(topenv(environment(sys.function(frame))), topenv(the_namespace()))) entry <- frame
-    frame <- if (parents[[frame]] < frame) parents[[frame]] else 0L
+    # A promise may outlive the frame that made it, and then has no parent.
+    frame <- if (parents[[frame]] < frame) parents[[frame]] else frame - 1L
   }
   sys.call(entry)
 }

@@ -11,9 +11,7 @@ open_backend <- function(backend) {
   if (backend == "opencl") limit_driver_threads()
   if (in_r_cmd_check()) confine_driver_caches()
   status <- cpp_open_backend(
-    backend,
-    nvrtc = if (backend == "cuda") nvrtc_candidates() else character(),
-    compiler = if (backend == "host") host_compiler() else character(),
+    backend, nvrtc_candidates, host_compiler,
     scratch = enc2utf8(file.path(tempdir(check = TRUE), "strictgpu-host"))
   )
   status$devices <- lapply(status$devices, function(record) {

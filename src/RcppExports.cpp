@@ -62,13 +62,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_open_backend
-Rcpp::List cpp_open_backend(const std::string& backend, const std::vector<std::string>& nvrtc, const std::vector<std::string>& compiler, const std::string& scratch);
+Rcpp::List cpp_open_backend(const std::string& backend, Rcpp::Function nvrtc, Rcpp::Function compiler, const std::string& scratch);
 RcppExport SEXP _strictgpu_cpp_open_backend(SEXP backendSEXP, SEXP nvrtcSEXP, SEXP compilerSEXP, SEXP scratchSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::string& >::type backend(backendSEXP);
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type nvrtc(nvrtcSEXP);
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type compiler(compilerSEXP);
+    Rcpp::traits::input_parameter< Rcpp::Function >::type nvrtc(nvrtcSEXP);
+    Rcpp::traits::input_parameter< Rcpp::Function >::type compiler(compilerSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type scratch(scratchSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_open_backend(backend, nvrtc, compiler, scratch));
     return rcpp_result_gen;

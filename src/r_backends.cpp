@@ -81,11 +81,13 @@ std::vector<std::string> cpp_backend_names() {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_open_backend(const std::string& backend, const std::vector<std::string>& nvrtc,
-                            const std::vector<std::string>& compiler, const std::string& scratch) {
+Rcpp::List cpp_open_backend(const std::string& backend, Rcpp::Function nvrtc,
+                            Rcpp::Function compiler, const std::string& scratch) {
   return glue::guarded([&] {
-    const BackendReport& report =
-        open_backend(backend_named(backend), {nvrtc, compiler, std::filesystem::u8path(scratch)});
+    const Settings settings{[&] { return Rcpp::as<std::vector<std::string>>(nvrtc()); },
+                            [&] { return Rcpp::as<std::vector<std::string>>(compiler()); },
+                            std::filesystem::u8path(scratch)};
+    const BackendReport& report = open_backend(backend_named(backend), settings);
     Rcpp::List devices;
     for (const Device* device : report.devices) devices.push_back(record_of(device->info));
     return Rcpp::List::create(

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -191,11 +192,11 @@ struct BackendReport {
   std::vector<Device*> devices;
 };
 
-// What R knows about where things are.
+// What R knows about where things are. A backend asks only for what it needs.
 struct Settings {
-  std::vector<std::string> nvrtc;     // libraries to try, in order
-  std::vector<std::string> compiler;  // the host compiler's command, as words
-  std::filesystem::path scratch;      // a private temporary folder
+  std::function<std::vector<std::string>()> nvrtc;     // libraries to try, in order
+  std::function<std::vector<std::string>()> compiler;  // the host compiler's command, as words
+  std::filesystem::path scratch;                       // a private temporary folder
 };
 
 // The largest divisor of `n` that is at most `limit`.

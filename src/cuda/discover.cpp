@@ -125,7 +125,7 @@ BackendReport discover(const Settings& settings) {
     STRICTGPU_CU(cuDriverGetVersion, &driver_version);
     STRICTGPU_CU(cuDeviceGetCount, &count);
     if (count == 0) report.reason = why_not_initialised(kNO_DEVICE);
-    if (count > 0) nvrtc(settings.nvrtc);
+    if (count > 0) nvrtc(settings.nvrtc());
     for (int index = 0; index < count; ++index) {
       report.devices.push_back(describe(index, driver_version));
     }

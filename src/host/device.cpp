@@ -206,7 +206,7 @@ void name_processor(DeviceInfo& info) {
 }  // namespace
 
 BackendReport discover(const Settings& settings) {
-  Compiler compiler(settings.compiler, settings.scratch);
+  Compiler compiler(settings.compiler(), settings.scratch);
   DeviceInfo info;
   info.can.in_process = true;
   info.can.rank = 1;  // it copies nothing, as a driver for the same processor would

@@ -63,6 +63,12 @@ test_that("what D() writes runs", {
   expect_equal(gpu_kernel(function_of_x(slope), device = last_device())(x), eval(slope))
 })
 
+test_that("an error deep in a function is reported against the user's call", {
+  local_gpu_device(last_device())
+  error <- expect_error(gpu_kernel(function(x) 1 + (x + rev(x))), "cannot make this call")
+  expect_identical(conditionCall(error)[[1L]], quote(gpu_kernel))
+})
+
 test_that("code past a limit is refused", {
   local_gpu_device(last_device())
   nested <- chain(201L, function(k, rest) call("if", bquote(x > .(k)), rest, 0), 1)
