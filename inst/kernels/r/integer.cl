@@ -1,5 +1,5 @@
 // R's integers. A result is SG_R_NA_INT where R has none. An NA argument gives some number and
-// never traps; the emitter tracks it.
+// never traps; lower_na() tracks it.
 
 #if SG_DOUBLE
 SG_FN real sg_r_real(int x) { return convert_double(x); }
