@@ -101,6 +101,7 @@ struct Argument {
   std::uint64_t bits = 0;  // a value in the first `bytes` bytes, or an address
   std::size_t bytes = 0;
   const Buffer* buffer = nullptr;
+  std::vector<std::byte> whole{};  // a struct or vector by value, in place of `bits`
 };
 
 // The work items of one launch: exactly these run, no more.

@@ -120,6 +120,8 @@ class HostQueue : public Queue {
     const auto& compiled = static_cast<const HostProgram&>(program);
     std::vector<std::uint64_t> values(arguments.size());
     std::transform(arguments.begin(), arguments.end(), values.begin(), [](const Argument& one) {
+      if (!one.whole.empty())
+        return std::uint64_t{reinterpret_cast<std::uintptr_t>(one.whole.data())};
       return one.buffer != nullptr ? reinterpret_cast<std::uintptr_t>(data_of(*one.buffer))
                                    : one.bits;
     });
