@@ -195,6 +195,13 @@ Parameter parameter_of(const Unit& unit, const Declarator& declared) {
     parameter.passing = type.is_local ? Passing::local : Passing::global;
     parameter.read_only = type.is_const;
   }
+  if (parameter.type && (type.lanes == 1 || type.depth > 0)) {
+    parameter.layout.name = name_of(*parameter.type);
+    if (type.lanes > 1) parameter.layout.name += std::to_string(type.lanes);
+    parameter.layout.size = size_of(*parameter.type) * type.lanes;
+  } else {
+    parameter.problem = "parameters must be numbers, or pointers to numbers";
+  }
   return parameter;
 }
 
