@@ -173,6 +173,10 @@ cpp_saver_live <- function(saver) {
     .Call(`_strictgpu_cpp_saver_live`, saver)
 }
 
+cpp_tokens <- function(text) {
+    .Call(`_strictgpu_cpp_tokens`, text)
+}
+
 cpp_vector_upload <- function(x, precision, device) {
     .Call(`_strictgpu_cpp_vector_upload`, x, precision, device)
 }

@@ -13,10 +13,17 @@
 #' [gpu_known_issues()], and a failure gives a warning when a kernel is next built: see
 #' [strictgpu_faults].
 #'
+#' @section Every float:
+#' With `sweep = TRUE`, each single-precision builtin of one argument is also tried on all 2^32
+#' floats, and each of two gets a search, through [gpu_sweep()]. The truth is the same builtin in
+#' double, on the host if the device has no doubles. This takes seconds on a large card and half an
+#' hour on two cores, so choose `probes` there. `lgamma` has no limit, and is not swept.
+#'
 #' @inheritParams gpu_devices
 #' @param probes The names of the probes to run, or `NULL` for all.
 #' @param refresh Run them even if their results are cached.
 #' @param timeout The seconds that one probe may take before the driver counts as hung.
+#' @param sweep `TRUE` to try every float as well, or `c(lo, hi)` to try those in that range.
 #' @return A data frame: `probe`, `status` (`"pass"`, `"fail"` or `"skip"`) and `detail`. Printing
 #'   it shows the counts and the failures.
 #' @examples
@@ -26,14 +33,18 @@
 #' }
 #' options(old)
 #' @export
-gpu_probe <- function(device = NULL, probes = NULL, refresh = FALSE, timeout = 30) {
+gpu_probe <- function(device = NULL, probes = NULL, refresh = FALSE, timeout = 30, sweep = FALSE) {
   request <- device_request(device)
   probes <- check_probes(probes)
   check_flag(refresh)
   check_seconds(timeout)
+  check_sweep(sweep)
   # Listing devices can crash too, so a backend that is not open yet is left to the child.
   record <- if (is_open_for(request)) probe_target(request)
-  job <- list(request = request, device = record, probes = probes, refresh = refresh)
+  job <- list(
+    request = request, device = record, probes = probes, refresh = refresh || !isFALSE(sweep),
+    sweep = if (!isFALSE(sweep)) sweep
+  )
   done <- probe_device(job, timeout)
   results <- unname(done$results[probes])
   column <- function(name) vapply(results, `[[`, "", name)
@@ -128,8 +139,12 @@ probe_in_child <- function(send, job, timeout, apart) {
   }
   results <- reusable_results(job, timeout)
   send(list(device = job$device, results = results))
-  report <- function(result) send(list(results = rlang::set_names(list(result), result$probe)))
-  run_probes(setdiff(job$probes, names(results)), job$device, report, apart)
+  due <- setdiff(job$probes, names(results))
+  sweep <- if (!is.null(job$sweep)) probe_sweeper(job, due, send) else identity
+  report <- function(result) {
+    send(list(results = rlang::set_names(list(sweep(result)), result$probe)))
+  }
+  run_probes(due, job$device, report, apart)
 }
 
 # A new process may number its devices differently, if the environment has changed.

@@ -4,7 +4,13 @@
 \alias{gpu_probe}
 \title{Test a driver with kernels whose answers are known}
 \usage{
-gpu_probe(device = NULL, probes = NULL, refresh = FALSE, timeout = 30)
+gpu_probe(
+  device = NULL,
+  probes = NULL,
+  refresh = FALSE,
+  timeout = 30,
+  sweep = FALSE
+)
 }
 \arguments{
 \item{device}{A device; see Details.}
@@ -14,6 +20,8 @@ gpu_probe(device = NULL, probes = NULL, refresh = FALSE, timeout = 30)
 \item{refresh}{Run them even if their results are cached.}
 
 \item{timeout}{The seconds that one probe may take before the driver counts as hung.}
+
+\item{sweep}{\code{TRUE} to try every float as well, or \code{c(lo, hi)} to try those in that range.}
 }
 \value{
 A data frame: \code{probe}, \code{status} (\code{"pass"}, \code{"fail"} or \code{"skip"}) and \code{detail}. Printing
@@ -34,6 +42,14 @@ driver and package version, until \code{\link[=gpu_cache_clear]{gpu_cache_clear(
 \code{\link[=gpu_known_issues]{gpu_known_issues()}}, and a failure gives a warning when a kernel is next built: see
 \link{strictgpu_faults}.
 }
+\section{Every float}{
+
+With \code{sweep = TRUE}, each single-precision builtin of one argument is also tried on all 2^32
+floats, and each of two gets a search, through \code{\link[=gpu_sweep]{gpu_sweep()}}. The truth is the same builtin in
+double, on the host if the device has no doubles. This takes seconds on a large card and half an
+hour on two cores, so choose \code{probes} there. \code{lgamma} has no limit, and is not swept.
+}
+
 \examples{
 old <- options(strictgpu.cache_dir = tempdir())
 if (any(gpu_devices()$usable)) {

@@ -8,6 +8,12 @@ for (line in parse("bench/common.R")) {
 }
 attach(helpers, warn.conflicts = FALSE)
 
+# R lets a later file replace an earlier one's function without a word.
+defined <- unlist(lapply(list.files("R", full.names = TRUE), function(file) {
+  lapply(Filter(function(x) rlang::is_call(x, "<-"), parse(file)), function(x) deparse(x[[2L]]))
+}))
+if (anyDuplicated(defined)) stop("Defined twice in R/: ", toString(defined[duplicated(defined)]))
+
 files <- commandArgs(trailingOnly = TRUE)
 if (length(files) == 0L) {
   folders <- c("R", "tests", "bench", "scripts", "data-raw", "vignettes", "inst")

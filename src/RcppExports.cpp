@@ -495,6 +495,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_tokens
+Rcpp::List cpp_tokens(const std::string& text);
+RcppExport SEXP _strictgpu_cpp_tokens(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tokens(text));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_vector_upload
 SEXP cpp_vector_upload(SEXP x, std::string precision, std::string device);
 RcppExport SEXP _strictgpu_cpp_vector_upload(SEXP xSEXP, SEXP precisionSEXP, SEXP deviceSEXP) {
@@ -786,6 +796,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_compile_cuda", (DL_FUNC) &_strictgpu_cpp_compile_cuda, 2},
     {"_strictgpu_cpp_saver", (DL_FUNC) &_strictgpu_cpp_saver, 2},
     {"_strictgpu_cpp_saver_live", (DL_FUNC) &_strictgpu_cpp_saver_live, 1},
+    {"_strictgpu_cpp_tokens", (DL_FUNC) &_strictgpu_cpp_tokens, 1},
     {"_strictgpu_cpp_vector_upload", (DL_FUNC) &_strictgpu_cpp_vector_upload, 3},
     {"_strictgpu_cpp_vector_download", (DL_FUNC) &_strictgpu_cpp_vector_download, 3},
     {"_strictgpu_cpp_copies", (DL_FUNC) &_strictgpu_cpp_copies, 1},
