@@ -69,8 +69,8 @@ cpp_map_resident <- function(program, args, n) {
     .Call(`_strictgpu_cpp_map_resident`, program, args, n)
 }
 
-cpp_launch <- function(program, args, global, local) {
-    invisible(.Call(`_strictgpu_cpp_launch`, program, args, global, local))
+cpp_launch <- function(program, args, global, local, shared = 0, offsets = NULL) {
+    invisible(.Call(`_strictgpu_cpp_launch`, program, args, global, local, shared, offsets))
 }
 
 cpp_allocate <- function(device, type, n) {
@@ -103,6 +103,22 @@ cpp_memory_use <- function(device) {
 
 cpp_release_idle <- function() {
     .Call(`_strictgpu_cpp_release_idle`)
+}
+
+cpp_layouts <- function(program) {
+    .Call(`_strictgpu_cpp_layouts`, program)
+}
+
+cpp_encode <- function(x, type, name) {
+    .Call(`_strictgpu_cpp_encode`, x, type, name)
+}
+
+cpp_decode <- function(bytes, type) {
+    .Call(`_strictgpu_cpp_decode`, bytes, type)
+}
+
+cpp_download_bytes <- function(buffer) {
+    .Call(`_strictgpu_cpp_download_bytes`, buffer)
 }
 
 cpp_read_kernel <- function(text, name, options) {

@@ -8,7 +8,8 @@ element_type <- function(parameters) gsub("^(const |local )+|[0-9]*[*]$", "", pa
 is_elementwise <- function(parameters) {
   length(parameters) >= 2L && grepl("^[a-z]+[*]$", parameters[[1L]]) &&
     parameters[[2L]] %in% c("int", "uint", "long", "ulong") &&
-    !any(startsWith(parameters, "local ")) && all(nzchar(names(parameters)[-(1:2)]))
+    !any(grepl("^local |(struct .*|other|void|half[0-9]*|bfloat16[0-9]*)[*]$", parameters)) &&
+    all(nzchar(names(parameters)[-(1:2)]))
 }
 
 # The function's own names begin with a dot, which no parameter of a kernel can.
@@ -16,13 +17,14 @@ new_text_kernel <- function(state) {
   enclosure <- list2env(
     list(.state = state, .missing = missing, .list = list), parent = the_namespace()
   )
-  if (!is_elementwise(state$parameters)) {
+  if (!is_elementwise(state$parameters) || has_extern_shared(state)) {
     refusal <- quote(abort_not_elementwise(.state))
     kernel <- rlang::new_function(list(... = rlang::missing_arg()), refusal, enclosure)
     return(structure(kernel, class = c("gpu_kernel", "function")))
   }
   supplied <- state$parameters[-(1:2)]
   state$vectors <- which(is_pointer(supplied))
+  state$has_layouts <- any(grepl("[0-9]|struct |half|other", supplied))
   symbols <- sapply(names(supplied), as.name, simplify = FALSE)
   checks <- lapply(names(supplied), function(name) {
     bquote(if (.missing(.(as.name(name)))) .abort_missing(.(name)))
@@ -63,6 +65,7 @@ new_text_kernel <- function(state) {
   } else {
     n <- if (min(sizes) == 0L) 0 else max(sizes)
   }
+  if (isTRUE(state$has_layouts)) args <- laid_out(args, program_layouts(program)[-(1:2)])
   for (arg in args) {
     if (is.object(arg) && cpp_is_resident(arg)) {
       return(launch_resident(state, args, n))
@@ -76,6 +79,19 @@ new_text_kernel <- function(state) {
   result
 }
 
+# Structs and vectors by value become their bytes, and three lanes get their padding.
+laid_out <- function(args, layouts) {
+  Map(function(x, layout) {
+    if (is_whole_value(layout)) {
+      argument_bytes(x, layout)
+    } else if (is_padded(layout) && is_by_lanes(x, layout)) {
+      as.vector(rbind(matrix(field_values(x, layout)[[1L]], 3L), 0L))
+    } else {
+      x
+    }
+  }, args, layouts)
+}
+
 shape_of <- function(x) {
   attributes <- attributes(x)
   attributes[intersect(c("dim", "dimnames", "names"), names(attributes))]
@@ -87,7 +103,7 @@ abort_not_elementwise <- function(state) {
     x = sprintf("Its parameters are (%s).", signature_text(state$parameters)),
     i = paste(
       "They must begin (__global T* output, const unsigned int count, ...),",
-      "with no local memory."
+      "with no local memory, and pointers only to plain numbers."
     ),
     i = "Run any other kernel with gpu_launch()."
   ))

@@ -5,20 +5,44 @@
 #' Every parameter needs an argument, by name or by position:
 #'
 #' * A pointer to global or constant memory takes a vector, which gives the buffer its length and
-#'   its first contents. Pass `numeric(n)` for an output. The R object is never changed.
+#'   its first contents. Pass `numeric(n)` for an output. The R object is never changed. `NULL` is a
+#'   null pointer, for a kernel that tests for one.
 #' * A pointer to local memory takes the number of elements for each work group.
-#' * Any other parameter takes one number.
+#' * Any other parameter takes one value.
 #'
 #' Values are converted to the declared types, as for [gpu_kernel()]. Buffers are not recycled, and
 #' the kernel must stay inside them.
+#'
+#' @section Vector types, structs and bytes:
+#' | Type | By value | In a buffer |
+#' |---|---|---|
+#' | `float4`, `int2`, ... | A number for each lane | A vector, or a matrix with a row for each |
+#' | `float2`, `double2` | Also a complex number | Also a complex vector |
+#' | A struct | A named list | A data frame, or a named list of columns |
+#' | `half`, `__nv_bfloat16` | A number | A vector, which is rounded |
+#' | `void` | | A raw vector |
+#'
+#' OpenCL gives `float3` the room of `float4`. A matrix of 3 rows is padded for you, and anything
+#' else is taken as memory, with 4 numbers for each element.
+#'
+#' A member that is an array or a vector takes its numbers in C's order; in a buffer, as a matrix
+#' with a row for each struct. A member that is a struct takes a list, or columns named as `pos.x`.
+#' A raw vector gives structs as their bytes. The compiler confirms every size and offset. Unions,
+#' bit fields, pointers, base classes and private members are refused, as are images.
+#'
+#' @section Parameters with the names of arguments:
+#' If a kernel's own parameter is called `k`, `global`, `local` or `shared`, and has no other
+#' argument, the one of that name goes to it. The launch then takes `.global`, `.local` or
+#' `.shared`.
 #'
 #' @param k A kernel from [gpu_kernel()], made from OpenCL C or CUDA C++.
 #' @param ... The kernel's arguments.
 #' @param global The number of work items (not of blocks) in each dimension.
 #' @param local The size of a work group (a block, in CUDA), which must divide `global`. `NULL`
 #'   leaves it to the backend.
-#' @return A named list: the contents of each buffer that is not `const`, with the names and
-#'   dimensions of its argument. They are [gpu_vector()]s if any argument is one.
+#' @param shared For CUDA C++, the bytes of `extern __shared__` memory in each block.
+#' @return A named list: the contents of each buffer that is not `const`, in the form of its
+#'   argument. Buffers of plain numbers are [gpu_vector()]s if any argument is one.
 #' @examplesIf any(gpu_devices()$usable)
 #' k <- gpu_kernel("
 #' __kernel void transpose(__global const int* from, __global int* to, int rows, int columns) {
@@ -26,8 +50,17 @@
 #'   to[j + i * columns] = from[i + j * rows];
 #' }")
 #' gpu_launch(k, from = matrix(1:6, 2), to = matrix(0L, 3, 2), rows = 2, columns = 3, global = 2:3)
+#'
+#' k <- gpu_kernel("
+#' typedef struct { float x, speed; } Body;
+#' typedef struct { float dt; int steps; } Plan;
+#' __kernel void move(__global Body* bodies, Plan plan) {
+#'   __global Body* body = bodies + get_global_id(0);
+#'   body->x += body->speed * plan.dt * plan.steps;
+#' }")
+#' gpu_launch(k, data.frame(x = 0, speed = 1:3), list(dt = 0.5, steps = 4), global = 3)
 #' @export
-gpu_launch <- function(k, ..., global, local = NULL) {
+gpu_launch <- function(k, ..., global, local = NULL, shared = NULL) {
   args <- rlang::list2(...)
   # A kernel's own parameter may be called k.
   if (!missing(k) && !inherits(k, "gpu_kernel") && inherits(args[1L][[1L]], "gpu_kernel")) {
@@ -35,32 +68,140 @@ gpu_launch <- function(k, ..., global, local = NULL) {
     k <- args[[1L]]
     args <- args[-1L]
   }
+  run_launch(launch_call(k, args, global, local, shared))
+}
+
+# A checked launch: `state`, `program`, `layouts`, `args` in the kernel's order, and the geometry.
+launch_call <- function(k, args, global, local = NULL, shared = NULL) {
   state <- kernel_state(k)
   if (is.null(state$dialect)) {
     abort_gpu("argument", "`k` was made from an R function. Call it as one.")
   }
-  if (missing(global)) abort_missing("global")
-  check_range(global, local)
-  parameters <- state$parameters
-  args <- match_parameters(args, parameters, state$program$name)
+  sorted <- sort_arguments(
+    args, list(global = if (!missing(global)) global, local = local, shared = shared),
+    names(state$parameters)
+  )
+  call <- sorted$settings
+  if (is.null(call$global)) abort_missing("global")
+  check_range(call$global, call$local)
+  call$args <- match_parameters(sorted$args, state$parameters, state$program$name)
+  call$state <- state
+  call$program <- general_program(state)
+  call$layouts <- program_layouts(call$program)
+  check_shared(call$shared, state, call$program)
+  for (i in buffer_positions(call)) check_lanes(call$args[[i]], call$layouts[[i]])
+  call
+}
 
-  program <- general_program(state)
-  pointers <- which(is_pointer(parameters))
-  buffers <- list()
-  on.exit(lapply(buffers, cpp_free))
-  operands <- args
-  for (i in pointers) {
-    operands[[i]] <- launch_buffer(args[[i]], parameters[i], program)
-    buffers <- c(buffers, operands[[i]])
+# Gives each of the launch's `settings` to the kernel instead, if a parameter of its name would go
+# without; and takes those that are spelled with a dot from `args`.
+sort_arguments <- function(args, settings, parameters) {
+  dotted <- rlang::names2(args) %in% c(paste0(".", names(settings)), setdiff("shared", parameters))
+  overrides <- rlang::set_names(args[dotted], sub("^[.]", "", rlang::names2(args)[dotted]))
+  args <- args[!dotted]
+  for (name in c("shared", "local", "global")) {
+    is_wanted <- name %in% setdiff(parameters, names(args)) && length(args) < length(parameters) &&
+      (name != "global" || name %in% names(overrides))
+    if (is_wanted && !is.null(settings[[name]])) {
+      args[name] <- settings[name]
+      settings[name] <- list(NULL)
+    }
+    if (sum(names(overrides) == name, !is.null(settings[[name]])) > 1L) {
+      abort_gpu("argument", sprintf("`%s` is given twice.", name))
+    }
   }
-  cpp_launch(program$pointer, operands, as.double(global), as.double(local))
-  written <- pointers[!startsWith(parameters[pointers], "const ")]
-  if (!any(vapply(args, is_resident, NA))) {
-    return(Map(launch_result, operands[written], args[written]))
+  settings[names(overrides)] <- overrides
+  list(args = args, settings = settings)
+}
+
+check_shared <- function(shared, state, program) {
+  if (is.null(shared)) {
+    if (has_extern_shared(state)) {
+      abort_gpu("argument", argument = "shared", sprintf(
+        "%s() has `extern __shared__` memory. Give gpu_launch() its bytes as `%s`.",
+        program$name, if ("shared" %in% names(state$parameters)) ".shared" else "shared"
+      ))
+    }
+  } else if (state$dialect != "cuda") {
+    abort_gpu("argument", argument = "shared", paste(
+      "`shared` is for CUDA C++.", "In OpenCL C, a `__local` pointer takes its number of elements."
+    ))
+  } else {
+    check_count(shared, max = program$device$local_memory)
   }
-  Map(function(buffer, argument, type) {
-    with_shape(adopt_buffer(buffer, type, program), cpp_vector_shape(argument))
-  }, operands[written], args[written], element_type(parameters[written]))
+}
+
+has_extern_shared <- function(state) {
+  recipe <- state$recipe
+  if (state$dialect != "cuda" || is.null(recipe$code)) {
+    return(FALSE)
+  }
+  if (is.null(state$extern_shared)) {
+    read <- read_options(recipe$code, recipe$precision, recipe$defines, recipe$include)
+    needs <- cpp_read_kernel(recipe$code$text, recipe$name, read)$needs
+    state$extern_shared <- needs[["local_memory"]] == "extern __shared__"
+  }
+  state$extern_shared
+}
+
+run_launch <- function(call) {
+  args <- call$args
+  layouts <- call$layouts
+  parameters <- call$state$parameters
+  operands <- value_operands(call)
+  buffers <- buffer_positions(call)
+  owned <- list()
+  on.exit(lapply(owned, cpp_free))
+  direct <- logical(length(args))
+  for (i in buffers) {
+    direct[[i]] <- is_direct(args[[i]], layouts[[i]])
+    operands[[i]] <- if (direct[[i]]) {
+      launch_buffer(args[[i]], parameters[i], call$program)
+    } else {
+      if (is_resident(args[[i]])) args[[i]] <- in_r(args[[i]])
+      bytes <- argument_bytes(args[[i]], layouts[[i]])
+      cpp_upload(call$program$device$id, bytes, "uchar", length(bytes))
+    }
+    owned <- c(owned, operands[[i]])
+  }
+  launch_operands(call, operands, null_offsets(call))
+  resident <- any(vapply(call$args, is_resident, NA))
+  written <- buffers[is_written(layouts[buffers])]
+  lapply(rlang::set_names(written, names(args)[written]), function(i) {
+    if (!direct[[i]]) {
+      bytes_result(cpp_download_bytes(operands[[i]]), args[[i]], layouts[[i]])
+    } else if (resident) {
+      buffer <- adopt_buffer(operands[[i]], element_type(parameters[[i]]), call$program)
+      with_shape(buffer, cpp_vector_shape(args[[i]]))
+    } else {
+      launch_result(operands[[i]], args[[i]])
+    }
+  })
+}
+
+is_global <- function(layouts) vapply(layouts, `[[`, "", "passing") == "global"
+
+is_written <- function(layouts) !vapply(layouts, `[[`, NA, "read_only")
+
+is_null_pointer <- function(call) is_global(call$layouts) & vapply(call$args, is.null, NA)
+
+buffer_positions <- function(call) unname(which(is_global(call$layouts) & !is_null_pointer(call)))
+
+null_offsets <- function(call) as.double(ifelse(is_null_pointer(call), NA, 0))
+
+# The operands of all but buffers, whose places are left for the caller to fill.
+value_operands <- function(call) {
+  Map(function(x, layout) {
+    if (is_whole_value(layout)) x <- argument_bytes(x, layout)
+    if (layout$passing == "global") 0 else x
+  }, call$args, call$layouts)
+}
+
+launch_operands <- function(call, operands, offsets) {
+  cpp_launch(
+    call$program$pointer, operands, as.double(call$global), as.double(call$local),
+    call$shared %||% 0, offsets
+  )
 }
 
 launch_buffer <- function(x, parameter, program) {

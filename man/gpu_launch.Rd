@@ -4,7 +4,7 @@
 \alias{gpu_launch}
 \title{Launch a general kernel}
 \usage{
-gpu_launch(k, ..., global, local = NULL)
+gpu_launch(k, ..., global, local = NULL, shared = NULL)
 }
 \arguments{
 \item{k}{A kernel from \code{\link[=gpu_kernel]{gpu_kernel()}}, made from OpenCL C or CUDA C++.}
@@ -15,10 +15,12 @@ gpu_launch(k, ..., global, local = NULL)
 
 \item{local}{The size of a work group (a block, in CUDA), which must divide \code{global}. \code{NULL}
 leaves it to the backend.}
+
+\item{shared}{For CUDA C++, the bytes of \verb{extern __shared__} memory in each block.}
 }
 \value{
-A named list: the contents of each buffer that is not \code{const}, with the names and
-dimensions of its argument. They are \code{\link[=gpu_vector]{gpu_vector()}}s if any argument is one.
+A named list: the contents of each buffer that is not \code{const}, in the form of its
+argument. Buffers of plain numbers are \code{\link[=gpu_vector]{gpu_vector()}}s if any argument is one.
 }
 \description{
 Runs a kernel of any signature over a range of one to three dimensions.
@@ -27,14 +29,42 @@ Runs a kernel of any signature over a range of one to three dimensions.
 Every parameter needs an argument, by name or by position:
 \itemize{
 \item A pointer to global or constant memory takes a vector, which gives the buffer its length and
-its first contents. Pass \code{numeric(n)} for an output. The R object is never changed.
+its first contents. Pass \code{numeric(n)} for an output. The R object is never changed. \code{NULL} is a
+null pointer, for a kernel that tests for one.
 \item A pointer to local memory takes the number of elements for each work group.
-\item Any other parameter takes one number.
+\item Any other parameter takes one value.
 }
 
 Values are converted to the declared types, as for \code{\link[=gpu_kernel]{gpu_kernel()}}. Buffers are not recycled, and
 the kernel must stay inside them.
 }
+\section{Vector types, structs and bytes}{
+\tabular{lll}{
+   Type \tab By value \tab In a buffer \cr
+   \code{float4}, \code{int2}, ... \tab A number for each lane \tab A vector, or a matrix with a row for each \cr
+   \code{float2}, \code{double2} \tab Also a complex number \tab Also a complex vector \cr
+   A struct \tab A named list \tab A data frame, or a named list of columns \cr
+   \code{half}, \verb{__nv_bfloat16} \tab A number \tab A vector, which is rounded \cr
+   \code{void} \tab  \tab A raw vector \cr
+}
+
+
+OpenCL gives \code{float3} the room of \code{float4}. A matrix of 3 rows is padded for you, and anything
+else is taken as memory, with 4 numbers for each element.
+
+A member that is an array or a vector takes its numbers in C's order; in a buffer, as a matrix
+with a row for each struct. A member that is a struct takes a list, or columns named as \code{pos.x}.
+A raw vector gives structs as their bytes. The compiler confirms every size and offset. Unions,
+bit fields, pointers, base classes and private members are refused, as are images.
+}
+
+\section{Parameters with the names of arguments}{
+
+If a kernel's own parameter is called \code{k}, \code{global}, \code{local} or \code{shared}, and has no other
+argument, the one of that name goes to it. The launch then takes \code{.global}, \code{.local} or
+\code{.shared}.
+}
+
 \examples{
 \dontshow{if (any(gpu_devices()$usable)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 k <- gpu_kernel("
@@ -43,5 +73,14 @@ __kernel void transpose(__global const int* from, __global int* to, int rows, in
   to[j + i * columns] = from[i + j * rows];
 }")
 gpu_launch(k, from = matrix(1:6, 2), to = matrix(0L, 3, 2), rows = 2, columns = 3, global = 2:3)
+
+k <- gpu_kernel("
+typedef struct { float x, speed; } Body;
+typedef struct { float dt; int steps; } Plan;
+__kernel void move(__global Body* bodies, Plan plan) {
+  __global Body* body = bodies + get_global_id(0);
+  body->x += body->speed * plan.dt * plan.steps;
+}")
+gpu_launch(k, data.frame(x = 0, speed = 1:3), list(dt = 0.5, steps = 4), global = 3)
 \dontshow{\}) # examplesIf}
 }

@@ -195,14 +195,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_launch
-void cpp_launch(SEXP program, SEXP args, const std::vector<double>& global, const std::vector<double>& local);
-RcppExport SEXP _strictgpu_cpp_launch(SEXP programSEXP, SEXP argsSEXP, SEXP globalSEXP, SEXP localSEXP) {
+void cpp_launch(SEXP program, SEXP args, const std::vector<double>& global, const std::vector<double>& local, double shared, SEXP offsets);
+RcppExport SEXP _strictgpu_cpp_launch(SEXP programSEXP, SEXP argsSEXP, SEXP globalSEXP, SEXP localSEXP, SEXP sharedSEXP, SEXP offsetsSEXP) {
 BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type program(programSEXP);
     Rcpp::traits::input_parameter< SEXP >::type args(argsSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type global(globalSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type local(localSEXP);
-    cpp_launch(program, args, global, local);
+    Rcpp::traits::input_parameter< double >::type shared(sharedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offsets(offsetsSEXP);
+    cpp_launch(program, args, global, local, shared, offsets);
     return R_NilValue;
 END_RCPP
 }
@@ -289,6 +291,49 @@ RcppExport SEXP _strictgpu_cpp_release_idle() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     rcpp_result_gen = Rcpp::wrap(cpp_release_idle());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_layouts
+Rcpp::List cpp_layouts(SEXP program);
+RcppExport SEXP _strictgpu_cpp_layouts(SEXP programSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type program(programSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_layouts(program));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_encode
+SEXP cpp_encode(SEXP x, const std::string& type, const std::string& name);
+RcppExport SEXP _strictgpu_cpp_encode(SEXP xSEXP, SEXP typeSEXP, SEXP nameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type type(typeSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_encode(x, type, name));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_decode
+SEXP cpp_decode(const Rcpp::RawVector& bytes, const std::string& type);
+RcppExport SEXP _strictgpu_cpp_decode(SEXP bytesSEXP, SEXP typeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type type(typeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_decode(bytes, type));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_download_bytes
+SEXP cpp_download_bytes(SEXP buffer);
+RcppExport SEXP _strictgpu_cpp_download_bytes(SEXP bufferSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type buffer(bufferSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_download_bytes(buffer));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -770,7 +815,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_call", (DL_FUNC) &_strictgpu_cpp_call, 8},
     {"_strictgpu_cpp_map", (DL_FUNC) &_strictgpu_cpp_map, 3},
     {"_strictgpu_cpp_map_resident", (DL_FUNC) &_strictgpu_cpp_map_resident, 3},
-    {"_strictgpu_cpp_launch", (DL_FUNC) &_strictgpu_cpp_launch, 4},
+    {"_strictgpu_cpp_launch", (DL_FUNC) &_strictgpu_cpp_launch, 6},
     {"_strictgpu_cpp_allocate", (DL_FUNC) &_strictgpu_cpp_allocate, 3},
     {"_strictgpu_cpp_upload", (DL_FUNC) &_strictgpu_cpp_upload, 5},
     {"_strictgpu_cpp_download", (DL_FUNC) &_strictgpu_cpp_download, 3},
@@ -779,6 +824,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_is_alive", (DL_FUNC) &_strictgpu_cpp_is_alive, 1},
     {"_strictgpu_cpp_memory_use", (DL_FUNC) &_strictgpu_cpp_memory_use, 1},
     {"_strictgpu_cpp_release_idle", (DL_FUNC) &_strictgpu_cpp_release_idle, 0},
+    {"_strictgpu_cpp_layouts", (DL_FUNC) &_strictgpu_cpp_layouts, 1},
+    {"_strictgpu_cpp_encode", (DL_FUNC) &_strictgpu_cpp_encode, 3},
+    {"_strictgpu_cpp_decode", (DL_FUNC) &_strictgpu_cpp_decode, 2},
+    {"_strictgpu_cpp_download_bytes", (DL_FUNC) &_strictgpu_cpp_download_bytes, 1},
     {"_strictgpu_cpp_read_kernel", (DL_FUNC) &_strictgpu_cpp_read_kernel, 3},
     {"_strictgpu_cpp_lint", (DL_FUNC) &_strictgpu_cpp_lint, 4},
     {"_strictgpu_cpp_words", (DL_FUNC) &_strictgpu_cpp_words, 1},

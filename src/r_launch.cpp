@@ -1,4 +1,6 @@
 // Running programs, and moving vectors to and from devices.
+#include <cmath>
+
 #include "core/registry.h"
 #include "r_objects.h"
 
@@ -45,10 +47,11 @@ SEXP cpp_map_resident(SEXP program, SEXP args, double n) {
 }
 
 // Runs any kernel. `args` has a buffer for each pointer, and a number for each other parameter.
-// An empty `local` leaves the group size to the backend.
+// An empty `local` leaves the group size to the backend. `offsets`, if given, has for each argument
+// the bytes of its buffer to pass over, and NA for a null pointer.
 // [[Rcpp::export(rng = false)]]
 void cpp_launch(SEXP program, SEXP args, const std::vector<double>& global,
-                const std::vector<double>& local) {
+                const std::vector<double>& local, double shared = 0, SEXP offsets = R_NilValue) {
   glue::guarded([&] {
     Range range;
     range.dimensions = static_cast<unsigned>(global.size());
@@ -57,9 +60,17 @@ void cpp_launch(SEXP program, SEXP args, const std::vector<double>& global,
       range.global.at(d) = glue::length_of(global[d]);
       if (!local.empty()) range.local.at(d) = glue::length_of(local.at(d));
     }
+    std::vector<Operand> operands = glue::operands_of(args);
+    if (offsets != R_NilValue) {
+      const auto bytes = Rcpp::as<std::vector<double>>(offsets);
+      for (std::size_t i = 0; i < operands.size(); ++i) {
+        operands[i].is_null = std::isnan(bytes.at(i));
+        if (!operands[i].is_null) operands[i].offset = glue::length_of(bytes[i]);
+      }
+    }
     glue::LongCall call;
-    const Status status =
-        run_general(glue::program_of(program), glue::operands_of(args), range, call.poll());
+    const Status status = run_general(glue::program_of(program), operands, range, call.poll(),
+                                      glue::length_of(shared));
     call.end();
     glue::warn_of(status);
   });

@@ -75,11 +75,7 @@ Rcpp::List cpp_read_kernel(const std::string& text, const std::string& name,
     const source::Kernel kernel = source::read_kernel(text, name, glue::read_options(options));
     std::vector<std::string> types, names;
     for (const Parameter& each : kernel.parameters) {
-      std::string type = each.type ? name_of(*each.type) : "other";
-      if (each.lanes > 1) type += std::to_string(each.lanes);
-      if (each.passing != Passing::value) type += '*';
-      if (each.passing == Passing::local) type.insert(0, "local ");
-      types.push_back(each.read_only ? "const " + type : type);
+      types.push_back(type_text(each));
       names.push_back(each.name);
     }
     Rcpp::CharacterVector parameters = Rcpp::wrap(types);

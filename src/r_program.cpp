@@ -32,15 +32,7 @@ Assembled assemble(const Rcpp::List& request, Toolchain toolchain, bool gpu) {
   Assembled made;
   made.kernel = source::read_kernel(Rcpp::as<std::string>(request["text"]),
                                     Rcpp::as<std::string>(request["name"]), options);
-  for (const Parameter& parameter : made.kernel.parameters) {
-    const bool by_value = parameter.passing == Passing::value;
-    if (parameter.type && (parameter.lanes == 1 || !by_value)) continue;
-    throw Error(
-        ErrorKind::unsupported,
-        "The parameter `" + parameter.name + "` of " + made.kernel.name + "() is declared `" +
-            parameter.spelling +
-            "`, which R cannot supply. Parameters must be numbers, or pointers to numbers.");
-  }
+  require_suppliable(made.kernel.name, made.kernel.parameters);
   made.elementwise = !Rcpp::as<bool>(request["general"]) && source::is_elementwise(made.kernel);
   made.target = {toolchain, gpu, Rcpp::as<bool>(request["generated"]),
                  source::geometry_of(made.kernel, made.elementwise), options.defines};
@@ -57,7 +49,7 @@ void check_signature(const Executable& kernel, const std::string& symbol) {
   std::vector<std::size_t> stated;
   for (const Parameter& parameter : kernel.parameters) {
     const bool by_value = parameter.passing == Passing::value;
-    stated.push_back(by_value ? size_of(parameter.type.value()) : sizeof(std::uint64_t));
+    stated.push_back(by_value ? parameter.layout.size : sizeof(std::uint64_t));
   }
   if (!actual || *actual == stated) return;
   const auto listed = [](const std::vector<std::size_t>& sizes) {

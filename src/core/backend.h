@@ -98,7 +98,8 @@ struct Argument {
   static Argument local(std::size_t bytes) { return {Kind::local, 0, bytes, nullptr}; }
 
   Kind kind = Kind::value;
-  std::uint64_t bits = 0;  // a value in the first `bytes` bytes, or an address
+  std::uint64_t bits =
+      0;  // a value in the first `bytes` bytes, an address, or an offset in `buffer`
   std::size_t bytes = 0;
   const Buffer* buffer = nullptr;
   std::vector<std::byte> whole{};  // a struct or vector by value, in place of `bits`

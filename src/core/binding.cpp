@@ -20,19 +20,36 @@ Argument scalar(const HostVector& value, ScalarType type) {
   });
 }
 
+Argument whole(const HostVector& bytes, const Parameter& parameter) {
+  if (bytes.type != ScalarType::u8 || bytes.length != parameter.layout.size) {
+    throw Error(ErrorKind::internal, "`" + parameter.name + "` has not been laid out.");
+  }
+  Argument argument;
+  argument.bytes = bytes.length;
+  const auto* first = static_cast<const std::byte*>(bytes.data);
+  argument.whole.assign(first, first + bytes.length);
+  return argument;
+}
+
 Argument whole_number(std::size_t number, const Parameter& parameter) {
   auto value = static_cast<double>(number);
   return scalar({&value, ScalarType::f64, 1, parameter.name}, *parameter.type);
 }
 
-void check_pointer(const Executable& kernel, const Parameter& parameter, const Operand& operand) {
+void check_pointer(const Executable& kernel, const Parameter& parameter, const Operand& operand,
+                   bool elementwise) {
   const Array* array = operand.array;
-  if (array == nullptr) {
+  if (operand.is_null) {
+    if (parameter.may_be_null) return;
+    refuse(parameter, "is NULL, but the kernel uses it and never tests it. Pass a vector.");
+  } else if (array == nullptr) {
+    if (!parameter.type) refuse(parameter, "needs gpu_launch().");
     if (operand.length() == 0) refuse(parameter, "is empty, so it cannot be recycled.");
   } else if (&array->device != kernel.device) {
     refuse(parameter, "is on " + array->device.info.id + ", but the kernel is on " +
                           kernel.device->info.id + ". Keep both on one device.");
-  } else if (array->type != *parameter.type) {
+  } else if (array->type != parameter.type && (elementwise || array->type != ScalarType::u8)) {
+    // gpu_launch() lays some buffers out itself, as bytes.
     refuse(parameter, std::string("holds ") + name_of(array->type) + ", but is declared `" +
                           parameter.spelling +
                           "`. Pass an R vector, or a gpu_vector of that type.");
@@ -70,8 +87,10 @@ Binding::Binding(const Executable& kernel, const std::vector<Operand>& operands,
     if (used == operands.size()) refuse(parameter, "is missing.");
     const Operand& operand = operands[used++];
     if (parameter.passing == Passing::global) {
-      check_pointer(kernel, parameter, operand);
+      check_pointer(kernel, parameter, operand, elementwise);
       pointers.emplace_back(i, &operand);
+    } else if (parameter.is_whole()) {
+      arguments[i] = whole(operand.host, parameter);
     } else if (operand.array != nullptr || operand.length() != 1) {
       refuse(parameter,
              "is declared `" + parameter.spelling + "`, so it must be one number, not " +
@@ -82,7 +101,7 @@ Binding::Binding(const Executable& kernel, const std::vector<Operand>& operands,
     } else {
       std::uint32_t elements = 0;
       pack(operand.host, 0, 1, ScalarType::u32, reinterpret_cast<std::byte*>(&elements));
-      arguments[i] = Argument::local(elements * size_of(*parameter.type) * parameter.lanes);
+      arguments[i] = Argument::local(elements * parameter.layout.size);
       local_bytes += arguments[i].bytes;
       if (elements == 0 || local_bytes > kernel.device->info.local_memory) {
         refuse(parameter, "must be a number of elements above 0 that fits the " +

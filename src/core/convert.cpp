@@ -150,6 +150,8 @@ void unpack(const std::byte* from, ScalarType type, std::size_t count, const Hos
     const auto* values = reinterpret_cast<const decltype(zero)*>(from);
     if (to.type == ScalarType::i32) {
       unpack_as(values, count, static_cast<std::int32_t*>(to.data) + first);
+    } else if (to.type == ScalarType::u8) {
+      std::memcpy(static_cast<std::byte*>(to.data) + first, from, count);
     } else {
       unpack_as(values, count, static_cast<double*>(to.data) + first);
     }

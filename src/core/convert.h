@@ -28,7 +28,7 @@ ScalarType host_type_for(ScalarType type);
 void pack(const HostVector& from, std::size_t first, std::size_t count, ScalarType type,
           std::byte* to);
 
-// Stores `count` values of `type` in `to` from position `first`.
+// Stores `count` values of `type` in `to` from position `first`. A raw `to` takes only u8.
 void unpack(const std::byte* from, ScalarType type, std::size_t count, const HostVector& to,
             std::size_t first);
 

@@ -45,7 +45,7 @@ Status run_whole(Executable& kernel, const std::vector<Operand>& operands, const
     const Array* array = operand->array;
     if (array == nullptr) {
       array = temporaries
-                  .emplace_back(std::make_unique<Array>(*kernel.device, *parameter.type,
+                  .emplace_back(std::make_unique<Array>(*kernel.device, parameter.type.value(),
                                                         std::max(operand->length(), output.length)))
                   .get();
       has_na[index] = upload(operand->host, *array, poll);
@@ -111,7 +111,7 @@ Status run_elementwise(Executable& kernel, const std::vector<Operand>& operands,
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Parameter& parameter = kernel.parameters[supplied[i]];
     const HostVector& input = operands[i].host;
-    if (operands[i].array != nullptr) continue;
+    if (operands[i].array != nullptr || parameter.is_whole()) continue;
     if (parameter.passing == Passing::global && !has_na[supplied[i]]) continue;
     if (any_na(input, 0, input.length)) restore_na(input, *parameter.type, output);
   }
@@ -119,15 +119,21 @@ Status run_elementwise(Executable& kernel, const std::vector<Operand>& operands,
 }
 
 Status run_general(Executable& kernel, const std::vector<Operand>& operands, const Range& range,
-                   const Poll& poll) {
+                   const Poll& poll, std::size_t shared) {
   const Binding binding(kernel, operands, false);
   std::vector<Argument> arguments = binding.arguments;
   for (const auto& [index, operand] : binding.pointers) {
+    if (operand->is_null) {
+      arguments[index] = Argument::at(0);
+      continue;
+    }
     if (operand->array == nullptr) {
       throw Error(ErrorKind::internal, "`" + kernel.parameters[index].name + "` is no buffer.");
     }
     arguments[index] = Argument::of(operand->array->buffer());
+    arguments[index].bits = operand->offset;
   }
+  if (shared > 0) arguments.push_back(Argument::local(shared));
   if (std::count(range.global.begin(), range.global.end(), 0) > 0) return 0;
   const Range whole = checked_range(kernel, range);
   Status status = 0;

@@ -36,6 +36,8 @@ struct Executable {
 struct Operand {
   HostVector host;
   const Array* array = nullptr;
+  std::size_t offset = 0;  // the bytes of `array` before those that the kernel is given
+  bool is_null = false;
 
   std::size_t length() const { return array != nullptr ? array->length : host.length; }
 };
@@ -56,8 +58,9 @@ Status run_elementwise(Executable& kernel, const std::vector<Operand>& operands,
                        const Array& output, const Poll& poll);
 
 // Runs any kernel over `range`, with an operand for every parameter: an array for a pointer, which
-// may be written, and a number of elements for local memory. `sg_status` needs none.
+// may be written, a number of elements for local memory, and the bytes of a struct or vector.
+// `sg_status` needs none. `shared` is the bytes of CUDA's extern __shared__ memory.
 Status run_general(Executable& kernel, const std::vector<Operand>& operands, const Range& range,
-                   const Poll& poll);
+                   const Poll& poll, std::size_t shared = 0);
 
 }  // namespace strictgpu

@@ -36,7 +36,7 @@ struct Layout {
   std::string name;  // "float4", "struct Body", "void"
   std::size_t size = 0;
   std::vector<Field> fields;
-  bool is_checked = false;  // the text names its type sg_parameterN, and has assertions on it
+  bool is_checked = false;  // the text ends with assertions on it
 };
 
 struct Parameter {

@@ -169,6 +169,9 @@ class CudaProgram : public Program {
     STRICTGPU_CU(device, cuFuncGetAttribute, &threads, kFUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
                  function);
     max_group = static_cast<Size>(threads);
+    int bytes = 0;
+    STRICTGPU_CU(device, cuFuncGetAttribute, &bytes, kFUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+    shared_bytes = static_cast<Size>(bytes);
   }
 
   std::optional<std::vector<Size>> parameter_sizes() const override {
@@ -185,6 +188,7 @@ class CudaProgram : public Program {
 
   Owned<Module> module;
   Function function = nullptr;
+  Size shared_bytes = 0;  // of its own variables
   const bool wrapped;
 
  private:
@@ -233,14 +237,26 @@ class CudaQueue : public Queue {
         values.push_back(shared);  // the wrapper takes an offset into shared memory
         shared += (argument.bytes + 15) / 16 * 16;
       } else {
-        values.push_back(argument.buffer != nullptr ? address_of(*argument.buffer) : argument.bits);
+        values.push_back((argument.buffer != nullptr ? address_of(*argument.buffer) : 0) +
+                         argument.bits);
       }
+    }
+    if (shared > 0 && shared + compiled.shared_bytes > device_.info.local_memory) {
+      throw device_.error(ErrorKind::argument, "the kernel needs " +
+                                                   std::to_string(shared + compiled.shared_bytes) +
+                                                   " bytes of shared memory, and a block has " +
+                                                   std::to_string(device_.info.local_memory) + ".");
     }
     // The wrapper's own parameters. It stops the threads that a last, partial block has too many.
     const Size first = range.first.value_or(0);
     if (compiled.wrapped) values.insert(values.end(), {first, range.global[0], range.dimensions});
     std::vector<void*> pointers(values.size());
     for (Size i = 0; i < values.size(); ++i) pointers[i] = &values[i];
+    for (Size i = 0; i < arguments.size(); ++i) {
+      // The driver only reads it.
+      if (!arguments[i].whole.empty())
+        pointers[i] = const_cast<std::byte*>(arguments[i].whole.data());
+    }
 
     const Size limit = std::min<Size>(256, program.max_group);
     const auto block = range.first ? std::array<Size, 3>{limit, 1, 1} : group_for(range, limit);

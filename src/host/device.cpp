@@ -122,8 +122,9 @@ class HostQueue : public Queue {
     std::transform(arguments.begin(), arguments.end(), values.begin(), [](const Argument& one) {
       if (!one.whole.empty())
         return std::uint64_t{reinterpret_cast<std::uintptr_t>(one.whole.data())};
-      return one.buffer != nullptr ? reinterpret_cast<std::uintptr_t>(data_of(*one.buffer))
-                                   : one.bits;
+      return one.buffer != nullptr
+                 ? reinterpret_cast<std::uintptr_t>(data_of(*one.buffer)) + one.bits
+                 : one.bits;
     });
     const std::size_t items = range.global[0] * range.global[1] * range.global[2];
     // Each of our work items is a whole loop, and one of a user's is little work.

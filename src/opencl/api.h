@@ -51,7 +51,8 @@ using Event = _cl_event*;
   X(FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128) X(CONTEXT_PLATFORM, 0x1084) \
   X(MEM_READ_WRITE, 1) X(MEM_ALLOC_HOST_PTR, 16) X(MAP_READ, 1) X(MAP_WRITE, 2) \
   X(PROGRAM_BINARY_SIZES, 0x1165) X(PROGRAM_BINARIES, 0x1166) X(PROGRAM_BUILD_LOG, 0x1183) \
-  X(KERNEL_WORK_GROUP_SIZE, 0x11B0) X(KERNEL_COMPILE_WORK_GROUP_SIZE, 0x11B1)
+  X(KERNEL_WORK_GROUP_SIZE, 0x11B0) X(KERNEL_COMPILE_WORK_GROUP_SIZE, 0x11B1) \
+  X(KERNEL_LOCAL_MEM_SIZE, 0x11B2) X(BUFFER_CREATE_TYPE_REGION, 0x1220)
 
 #define STRICTGPU_OPENCL_STATUSES(X) \
   X(DEVICE_NOT_FOUND, -1) X(DEVICE_NOT_AVAILABLE, -2) X(COMPILER_NOT_AVAILABLE, -3) \
@@ -77,6 +78,7 @@ using Event = _cl_event*;
   X(clCreateCommandQueue, CommandQueue(Context, DeviceId, Bits, Int*)) \
   X(clReleaseCommandQueue, Int(CommandQueue)) \
   X(clCreateBuffer, Mem(Context, Bits, Size, void*, Int*)) \
+  X(clCreateSubBuffer, Mem(Mem, Bits, Uint, const void*, Int*)) \
   X(clReleaseMemObject, Int(Mem)) \
   X(clCreateProgramWithSource, ProgramId(Context, Uint, const char**, const Size*, Int*)) \
   X(clCreateProgramWithBinary, ProgramId(Context, Uint, const DeviceId*, const Size*, \

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 #include <mutex>
 #include <utility>
 
@@ -24,6 +25,16 @@ Error failure(const Device& device, const char* call, Int status) {
 
 void check(const Device& device, const char* call, Int status) {
   if (status != 0) throw failure(device, call, status);
+}
+
+// PoCL aborts the process when it is asked for more.
+void require_local_memory(const Device& device, Bits bytes, ErrorKind kind) {
+  const Bits overhead =
+      device.info.is_cpu() ? 0 : 16;  // a GPU's driver may count a little of its own
+  if (bytes <= device.info.local_memory + overhead) return;
+  throw device.error(kind, "the kernel needs " + std::to_string(bytes) +
+                               " bytes of local memory, and the device has " +
+                               std::to_string(device.info.local_memory) + ".");
 }
 
 // Calls a function that returns its status, or one that returns an object and stores the status.
@@ -98,6 +109,7 @@ class ClProgram : public Program {
 
   Owned<ProgramId> program;
   std::optional<Owned<KernelId>> kernel;
+  Bits local_bytes = 0;          // of its own variables
   mutable std::mutex arguments;  // a kernel object holds one set of them
 };
 
@@ -137,16 +149,12 @@ class ClQueue : public Queue {
     const auto& compiled = static_cast<const ClProgram&>(program);
     KernelId kernel = compiled.kernel->id;
     const std::lock_guard lock(compiled.arguments);
+    Bits local_bytes = compiled.local_bytes;
     for (Uint i = 0; i < arguments.size(); ++i) {
-      const Argument& argument = arguments[i];
-      if (argument.kind == Argument::Kind::buffer) {
-        Mem memory = memory_of(*argument.buffer);
-        STRICTGPU_CL(device_, clSetKernelArg, kernel, i, sizeof(void*), &memory);
-      } else {
-        STRICTGPU_CL(device_, clSetKernelArg, kernel, i, argument.bytes,
-                     argument.kind == Argument::Kind::value ? &argument.bits : nullptr);
-      }
+      if (arguments[i].kind == Argument::Kind::local) local_bytes += arguments[i].bytes;
+      set_argument(kernel, i, arguments[i]);
     }
+    require_local_memory(device_, local_bytes, ErrorKind::argument);
     if (range.first) {
       const Size group = range.costly && device_.info.is_cpu() ? kCostlyGroup : 256;
       launch_items(kernel, *range.first, range.global[0], std::min(group, program.max_group));
@@ -172,6 +180,7 @@ class ClQueue : public Queue {
     const Int finished = api().clFinish(queue.id);
     const Int waited = flushed_ ? api().clWaitForEvents(1, &flushed_->id) : 0;
     flushed_.reset();
+    parts_.clear();
     check(device_, "clFinish", finished);
     check(device_, "clWaitForEvents", waited);
   }
@@ -179,6 +188,26 @@ class ClQueue : public Queue {
   Owned<CommandQueue> queue;
 
  private:
+  void set_argument(KernelId kernel, Uint index, const Argument& argument) {
+    if (argument.kind == Argument::Kind::local) {
+      STRICTGPU_CL(device_, clSetKernelArg, kernel, index, argument.bytes, nullptr);
+    } else if (argument.kind == Argument::Kind::value) {
+      const void* bits = &argument.bits;
+      STRICTGPU_CL(device_, clSetKernelArg, kernel, index, argument.bytes,
+                   argument.whole.empty() ? bits : argument.whole.data());
+    } else {
+      // The only address that OpenCL can be given is null.
+      Mem memory = argument.buffer != nullptr ? memory_of(*argument.buffer) : nullptr;
+      if (memory != nullptr && argument.bits != 0) {
+        const std::array<Size, 2> region{argument.bits, argument.buffer->bytes - argument.bits};
+        memory = STRICTGPU_CL_MAKE(device_, clCreateSubBuffer, memory, kMEM_READ_WRITE,
+                                   kBUFFER_CREATE_TYPE_REGION, region.data());
+        parts_.emplace_back(device_, memory, api().clReleaseMemObject);
+      }
+      STRICTGPU_CL(device_, clSetKernelArg, kernel, index, sizeof(void*), &memory);
+    }
+  }
+
   // Groups must divide a launch, and a prime count would leave only groups of one. So full groups
   // go first and the rest follows. PoCL builds once per group size, so a CPU sees only two.
   void launch_items(KernelId kernel, Size first, Size count, Size group) {
@@ -196,6 +225,7 @@ class ClQueue : public Queue {
 
   const Device& device_;
   std::optional<Owned<Event>> flushed_;
+  std::deque<Owned<Mem>> parts_;  // sub-buffers that queued kernels use
 };
 
 class ClDevice : public Device {
@@ -302,6 +332,12 @@ class ClDevice : public Device {
                  sizeof(Size), &program->max_group, nullptr);
     STRICTGPU_CL(*this, clGetKernelWorkGroupInfo, kernel, id_, kKERNEL_COMPILE_WORK_GROUP_SIZE,
                  sizeof program->fixed_group, program->fixed_group.data(), nullptr);
+    // Asked before any argument is set, since later answers count those too.
+    STRICTGPU_CL(*this, clGetKernelWorkGroupInfo, kernel, id_, kKERNEL_LOCAL_MEM_SIZE, sizeof(Bits),
+                 &program->local_bytes, nullptr);
+    // Mesa 22 counts every variable twice.
+    if (info.platform == "rusticl" && info.driver.rfind("22.", 0) == 0) program->local_bytes /= 2;
+    require_local_memory(*this, program->local_bytes, ErrorKind::unsupported);
     return program;
   }
 

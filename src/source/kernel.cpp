@@ -6,7 +6,9 @@
 
 #include "source/branches.h"
 #include "source/flatten.h"
+#include "source/instance.h"
 #include "source/outline.h"
+#include "source/parameters.h"
 
 namespace strictgpu::source {
 namespace {
@@ -133,10 +135,24 @@ std::optional<std::size_t> take_body_mark(std::string& text) {
       unit.words[word].site);
 }
 
-void write_texts(const Unit& unit, const Outline& outline, Index chosen,
-                 const std::string& assertions, Kernel& kernel) {
+// What the compiler needs for a kernel, and for any specialisation of it.
+std::vector<bool> needed_for(const Unit& unit, const Outline& outline, Index chosen) {
   const std::vector<Item>& items = outline.items();
-  const std::vector<bool> needed = outline.needed(chosen);
+  std::vector<bool> needed = outline.needed(chosen);
+  for (const Index other : outline.kernels()) {
+    const Index name = items[other].name;
+    if (unit.text(name) != unit.text(items[chosen].name) || !unit.words[name + 1].is("<")) continue;
+    const std::vector<bool> more = outline.needed(other);
+    for (Index i = 0; i < items.size(); ++i) needed[i] = needed[i] || more[i];
+  }
+  return needed;
+}
+
+// `arguments` are those of a template, with their angles.
+void write_texts(const Unit& unit, const Outline& outline, Index chosen,
+                 const std::string& assertions, const std::string& arguments, Kernel& kernel) {
+  const std::vector<Item>& items = outline.items();
+  const std::vector<bool> needed = needed_for(unit, outline, chosen);
   Edits edits(unit.inclusions.size());
   for (Index i = 0; i < items.size(); ++i) {
     if (needed[i]) continue;
@@ -151,6 +167,7 @@ void write_texts(const Unit& unit, const Outline& outline, Index chosen,
     const Spot& spot = unit.spots[name.site];
     edits[spot.inclusion].push_back({spot.offset, spot.end - spot.offset, kernel.entry});
   }
+  if (!arguments.empty()) blank(unit, items.back().begin, items.back().end, edits);
   const std::string complaint = brace_complaint(unit, items, needed);
   const Word& brace = unit.words[items[chosen].body];
   if (brace.site == brace.spelled) {
@@ -162,7 +179,7 @@ void write_texts(const Unit& unit, const Outline& outline, Index chosen,
   kernel.text = flatten(unit, edits) + complaint;
   if (unit.dialect == Dialect::cuda) {
     kernel.cxx_text = kernel.text;
-    kernel.cxx_name = outline.qualified_name(items[chosen]);
+    kernel.cxx_name = outline.qualified_name(items[chosen]) + arguments;
   } else {
     for (Index i = 0; i < items.size(); ++i) {
       if (!needed[i]) continue;
@@ -176,35 +193,6 @@ void write_texts(const Unit& unit, const Outline& outline, Index chosen,
   kernel.cxx_body_offset = take_body_mark(kernel.cxx_text);
 }
 
-Parameter parameter_of(const Unit& unit, const Declarator& declared) {
-  Parameter parameter;
-  if (declared.name != kNone) parameter.name = unit.text(declared.name);
-  for (Index i = declared.begin; i < declared.end; ++i) {
-    if (i == declared.name) continue;
-    if (i > declared.begin && unit.words[i].is_name()) parameter.spelling += ' ';
-    parameter.spelling += unit.text(i);
-  }
-  const Type& type = declared.type;
-  if (type.depth <= 1) {
-    if (type.kind == Kind::integer) parameter.type = type.scalar;
-    if (type.kind == Kind::f32) parameter.type = ScalarType::f32;
-    if (type.kind == Kind::f64) parameter.type = ScalarType::f64;
-  }
-  parameter.lanes = type.lanes;
-  if (type.depth > 0) {
-    parameter.passing = type.is_local ? Passing::local : Passing::global;
-    parameter.read_only = type.is_const;
-  }
-  if (parameter.type && (type.lanes == 1 || type.depth > 0)) {
-    parameter.layout.name = name_of(*parameter.type);
-    if (type.lanes > 1) parameter.layout.name += std::to_string(type.lanes);
-    parameter.layout.size = size_of(*parameter.type) * type.lanes;
-  } else {
-    parameter.problem = "parameters must be numbers, or pointers to numbers";
-  }
-  return parameter;
-}
-
 void add_needs(const Unit& unit, const Outline& outline, const Item& item, Needs& needs) {
   const auto note = [&](std::string Needs::*need, Index word) {
     if ((needs.*need).empty()) needs.*need = unit.text(word);
@@ -214,6 +202,13 @@ void add_needs(const Unit& unit, const Outline& outline, const Item& item, Needs
     if (!word.is_name() || unit.is_member(i) || outline.defines(word.symbol)) continue;
     if (unit.precision == Precision::f64 && outline.is_real(i)) note(&Needs::fp64, i);
     const Meaning& meaning = unit.meaning(i);
+    if (unit.dialect == Dialect::cuda && meaning.role == Role::extern_word) {
+      for (Index next = i; next < item.end && !unit.words[next].is(";"); next = unit.skip(next)) {
+        if (unit.role(next) == Role::local_word) {
+          needs.local_memory = "extern __shared__";
+        }
+      }
+    }
     if (meaning.need == nullptr) continue;
     if (meaning.role == Role::function && !unit.words[i + 1].is("(")) continue;
     // A pointer to half needs no extension.
@@ -240,9 +235,19 @@ std::set<std::string> varying_parameters(const Unit& unit, const Item& item,
       const Item& same = outline.items()[kernel];
       if (other.text(same.name) != unit.text(item.name)) continue;
       for (std::size_t i = 0; i < std::min(item.parameters.size(), same.parameters.size()); ++i) {
-        const Parameter ours = parameter_of(unit, item.parameters[i]);
-        const Parameter theirs = parameter_of(other, same.parameters[i]);
-        if (!ours.type || ours.name != theirs.name || ours.name.empty()) continue;
+        const Parameter ours = plain_parameter(unit, item.parameters[i]);
+        const Parameter theirs = plain_parameter(other, same.parameters[i]);
+        if (ours.name != theirs.name || ours.name.empty()) continue;
+        if (!ours.type) {
+          // The assertions on a struct know it by its name.
+          const Index word = item.parameters[i].type_word;
+          const Index other_word = same.parameters[i].type_word;
+          if (word != kNone && other_word != kNone && !lacks_doubles(*assumed) &&
+              unit.text(word) != other.text(other_word)) {
+            refuse_varying(unit, item.name);
+          }
+          continue;
+        }
         if (ours.type == theirs.type && ours.lanes == theirs.lanes) continue;
         // A device with no doubles refuses the kernel in any case.
         if (ours.type == ScalarType::f64 && lacks_doubles(*assumed)) continue;
@@ -252,7 +257,7 @@ std::set<std::string> varying_parameters(const Unit& unit, const Item& item,
             is_floating(*ours.type) != is_floating(*theirs.type)) {
           refuse_varying(unit, item.name);
         }
-        if (ours.lanes != 3) names.insert(ours.name);
+        names.insert(ours.name);
       }
     }
   }
@@ -267,12 +272,13 @@ std::string type_assertions(const Kernel& kernel, const std::set<std::string>& v
     text.append(" typedef char the_type_of_").append(each.name);
     text.append("_depends_on_a_macro_of_the_driver_so_give_it_in_defines[sizeof(");
     text.append(each.passing == Passing::value ? "" : "*").append(each.name).append(") == ");
-    text.append(std::to_string(size_of(*each.type) * each.lanes)).append(" ? 1 : -1];");
+    text.append(std::to_string(each.layout.size)).append(" ? 1 : -1];");
   }
   return text;
 }
 
-Kernel describe(const Unit& unit, const Outline& outline, Index chosen,
+// `instance` is the "<" of the template's arguments, or kNone.
+Kernel describe(const Unit& unit, const Outline& outline, Index chosen, Index instance,
                 const std::set<std::string>& varying) {
   const Precision precision = unit.precision;
   const Item& item = outline.items()[chosen];
@@ -280,18 +286,29 @@ Kernel describe(const Unit& unit, const Outline& outline, Index chosen,
   kernel.name = unit.text(item.name);
   kernel.dialect = unit.dialect;
   kernel.precision = precision;
-  if (item.is_template) {
-    unit.refuse(kernel.name + "() is a template. Call it, as a __device__ function, from a plain " +
-                    "kernel instead. It is",
+  if (item.is_template != (instance != kNone)) {
+    unit.refuse(kernel.name + (item.is_template
+                                   ? "() is a template. Give its arguments in `name`, as in \"" +
+                                         kernel.name + "<float>\". It is"
+                                   : "() is not a template, but `name` has arguments. It is"),
                 unit.words[item.name].site);
   }
+  const Parameters parameters(unit, outline, chosen, instance);
+  kernel.parameters = parameters.list();
   for (const Declarator& declared : item.parameters) {
-    kernel.parameters.push_back(parameter_of(unit, declared));
     if (declared.type.kind == Kind::f64 && kernel.needs.fp64.empty()) {
       kernel.needs.fp64 = unit.text(declared.type_word);
     }
   }
-  const std::vector<bool> reached = outline.reach({chosen}, precision);
+  std::vector<Index> roots{chosen};
+  std::string arguments;
+  if (instance != kNone) {
+    roots.push_back(static_cast<Index>(outline.items().size() - 1));
+    for (Index i = instance; i + 1 < unit.after[instance - 2]; ++i) {
+      arguments += (i > instance && unit.words[i].spaced ? " " : "") + unit.text(i);
+    }
+  }
+  const std::vector<bool> reached = outline.reach(roots, precision);
   for (Index i = 0; i < reached.size(); ++i) {
     if (reached[i]) add_needs(unit, outline, outline.items()[i], kernel.needs);
   }
@@ -299,23 +316,44 @@ Kernel describe(const Unit& unit, const Outline& outline, Index chosen,
   if (call != kNone) kernel.needs.recursion = unit.text(call);
   kernel.declares_real = outline.defines("real");
   kernel.declares_numeric = outline.defines("numeric");
-  write_texts(unit, outline, chosen, type_assertions(kernel, varying), kernel);
+  write_texts(unit, outline, chosen, type_assertions(kernel, varying), arguments, kernel);
+  if (unit.dialect == Dialect::cuda) {
+    kernel.cxx_text = kernel.text += parameters.cxx_assertions(
+        kernel.cxx_name, [](std::string_view name) { return std::string(name); });
+  } else {
+    kernel.text += parameters.opencl_assertions();
+    kernel.cxx_text += parameters.cxx_assertions(kernel.cxx_name, cxx_spelling);
+  }
   return kernel;
 }
 
 }  // namespace
 
 Kernel read_kernel(std::string_view text, const std::string& name, const ReadOptions& options) {
-  const Unit unit = preprocess(text, options, options.precision.value_or(Precision::f64));
+  const std::size_t angle = name.find('<');
+  const bool is_instance = angle != std::string::npos;
+  const Unit unit = preprocess(is_instance ? with_instance(text, name) : text, options,
+                               options.precision.value_or(Precision::f64));
   const Outline outline(unit);
   const Index chosen = outline.choose(name);
-  if (!options.precision && outline.items()[chosen].width == Width::f32) {
+  const Item& item = outline.items()[chosen];
+  const auto in_single = [&] {
     ReadOptions single = options;
     single.precision = Precision::f32;
     return read_kernel(text, name, single);
+  };
+  if (!options.precision && !is_instance && item.width == Width::f32) return in_single();
+  Kernel kernel = describe(unit, outline, chosen, is_instance ? instance_in(unit) : kNone,
+                           varying_parameters(unit, item, options));
+  if (!options.precision && is_instance &&
+      precision_of(kernel.parameters)
+              .value_or(item.width == Width::f32 ? Precision::f32 : Precision::f64) ==
+          Precision::f32) {
+    return in_single();
   }
-  return describe(unit, outline, chosen,
-                  varying_parameters(unit, outline.items()[chosen], options));
+  // A kernel is found again by this name.
+  if (is_instance || name.find("::") != std::string::npos) kernel.name = name;
+  return kernel;
 }
 
 }  // namespace strictgpu::source

@@ -34,7 +34,7 @@ struct Needs {
   std::string vectors;
   std::string images;
   std::string barriers;      // also __syncthreads, warp and work-group functions
-  std::string local_memory;  // __local or __shared__
+  std::string local_memory;  // __local or __shared__, or "extern __shared__" if it has that
   std::string geometry;      // reads any size or id other than get_global_id()
   std::string language_2;    // OpenCL C 2.0 or later
   std::string recursion;     // which OpenCL C forbids, and which crashes some of its compilers
@@ -65,6 +65,7 @@ struct Kernel {
 };
 
 // Reads the kernel called `name`, or the only one if `name` is empty. Throws Error otherwise.
+// A template is named with its arguments: "reduce<float, 256>".
 Kernel read_kernel(std::string_view text, const std::string& name, const ReadOptions& options);
 
 }  // namespace strictgpu::source

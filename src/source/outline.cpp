@@ -189,7 +189,8 @@ std::string Outline::qualified_name(const Item& item) const {
   return name;
 }
 
-Index Outline::choose(const std::string& name) const {
+Index Outline::choose(const std::string& instance) const {
+  const std::string name = instance.substr(0, instance.find_first_of("< "));
   if (!unit_.missing.empty()) throw Error(ErrorKind::file, unit_.missing);
   const bool is_qualified = name.find("::") != std::string::npos;
   std::string names;

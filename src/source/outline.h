@@ -47,7 +47,8 @@ class Outline {
   std::string qualified_name(const Item& item) const;
 
   // The kernel called `name`, or the only one if `name` is empty. Throws Error otherwise.
-  Index choose(const std::string& name) const;
+  // `instance` is that name, with any arguments of a template.
+  Index choose(const std::string& instance) const;
 
   // For each item: is it used by the `roots`? Of overloads, those in `precision` are taken.
   std::vector<bool> reach(const std::vector<Index>& roots, Precision precision) const;
