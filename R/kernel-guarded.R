@@ -13,7 +13,7 @@ launch_guarded <- function(call, poison = as.raw(0xFF), margin = margin_step) {
   operands <- value_operands(call)
   offsets <- null_offsets(call)
   buffers <- buffer_positions(call)
-  args <- lapply(call$args, function(x) if (is_resident(x)) in_r(x) else x)
+  args <- lapply(call$args, function(x) if (is_resident(x)) copied_to_r(x) else x)
   zones <- list()
   on.exit(lapply(Filter(cpp_is_alive, operands), cpp_free))
   for (i in buffers) {
@@ -53,7 +53,7 @@ launch_guarded <- function(call, poison = as.raw(0xFF), margin = margin_step) {
   list(results = results[is_written(call$layouts[buffers])], outside = outside)
 }
 
-in_r <- function(x) `attributes<-`(values_of(x), cpp_vector_shape(x))
+copied_to_r <- function(x) `attributes<-`(values_of(x), cpp_vector_shape(x))
 
 # The bytes to put on each side of `inside` bytes, in step with the buffer's elements.
 guard_zones <- function(layout, inside, poison, margin) {

@@ -158,7 +158,7 @@ run_launch <- function(call) {
     operands[[i]] <- if (direct[[i]]) {
       launch_buffer(args[[i]], parameters[i], call$program)
     } else {
-      if (is_resident(args[[i]])) args[[i]] <- in_r(args[[i]])
+      if (is_resident(args[[i]])) args[[i]] <- copied_to_r(args[[i]])
       bytes <- argument_bytes(args[[i]], layouts[[i]])
       cpp_upload(call$program$device$id, bytes, "uchar", length(bytes))
     }
