@@ -161,6 +161,10 @@ cpp_set_families <- function(names) {
     invisible(.Call(`_strictgpu_cpp_set_families`, names))
 }
 
+cpp_set_host_order <- function(order) {
+    .Call(`_strictgpu_cpp_set_host_order`, order)
+}
+
 cpp_link_library <- function(text) {
     .Call(`_strictgpu_cpp_link_library`, text)
 }

@@ -6,7 +6,7 @@ kernel_needs <- function(kernel, options = character()) {
   needs <- kernel$needs[nzchar(kernel$needs)]
   needs[] <- backticked(needs)
   if (any(startsWith(kernel$parameters, "local "))) needs[["local_memory"]] <- "`__local`"
-  if (kernel$dialect == "cuda") needs <- c(cuda = "CUDA C++")
+  if (kernel$dialect == "cuda") needs <- c(cuda_text = "CUDA C++")
   standard <- grep("^-cl-std=", options, value = TRUE)
   if (length(standard) > 0L) needs[["language"]] <- sub("^-cl-std=(CL)?", "", standard[[1L]])
   if (any(startsWith(options, "-cl-"))) needs[["opencl"]] <- "an option that begins -cl-"
@@ -35,14 +35,13 @@ device_lack <- function(device, need) {
   opencl <- device$opencl_c
   switch(need,
     cuda = if (!device$cuda_cxx) "it is not a CUDA device",
+    cuda_text = if (opencl) "it is not a CUDA device or the host",
     fp64 = if (!device$fp64) "it has no double precision (fp64)",
     fp16 = if (!opencl || !device$fp16) "it has no half precision (cl_khr_fp16)",
     int64 = if (!device$int64) "its embedded profile has no 64-bit integers",
     opencl = if (!opencl) "it is not an OpenCL device",
     vectors = if (!opencl) "only the opencl backend has vector types",
     images = if (!opencl || !device$images) "it has no OpenCL images",
-    barriers = if (!device$groups) paste("the", device$backend, "backend has no barriers"),
-    local_memory = if (!device$groups) paste("the", device$backend, "backend has no local memory"),
     language_2 = if (!opencl || device$language < "2.0") "it has no OpenCL C 2.0"
   )
 }

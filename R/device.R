@@ -8,7 +8,8 @@
 #' a result of `gpu_device()`, or `NULL`. `NULL` means the option `strictgpu.device`, then the
 #' environment variable `STRICTGPU_DEVICE`, then the best device that can do the job: a CUDA card,
 #' an OpenCL GPU, the host, and last an OpenCL driver for the CPU; but any sound device before a
-#' faulty one (see [strictgpu_faults]). A device that is named is never
+#' faulty one (see [strictgpu_faults]). For a kernel with barriers or local memory, an OpenCL driver
+#' for the CPU comes before the host. A device that is named is never
 #' swapped for another. Ids can change when drivers do, so do not store them.
 #'
 #' @section Options and variables:
@@ -199,12 +200,22 @@ device_rank <- function(device) {
   if (length(known_faults(device)) > 0L) rank + 4L else rank
 }
 
+# The host only imitates work groups, so for them it comes after every sound driver, and for CUDA
+# C++ after every card.
+rank_for <- function(device, needs) {
+  imitated <- if (device$in_process) names(needs)
+  if ("cuda_text" %in% imitated) {
+    return(Inf)
+  }
+  device_rank(device) + if (any(c("barriers", "local_memory") %in% imitated)) 1.5 else 0
+}
+
 # Backends are opened one by one, and only while a later one could do better.
 best_device <- function(backends, needs) {
   fit <- list()
   for (backend in backends) {
     fit <- c(fit, Filter(function(x) can_run(x, needs), backend_status(backend)$devices))
-    ranks <- vapply(fit, device_rank, 0L)
+    ranks <- vapply(fit, rank_for, 0, needs)
     if (any(ranks <= 2L)) break
   }
   if (length(fit) > 0L) fit[[order(ranks, -vapply(fit, `[[`, 0, "compute_units"))[[1L]]]]

@@ -10,6 +10,7 @@ abort_build <- function(error, name, request, device) {
   found <- follow_line_directives(log_errors(log), cpp_program_text(request, device$id))
   # After a slip in the user's text, errors in ours are its echoes.
   if (any(found$file != "<strictgpu>")) found <- found[found$file != "<strictgpu>", ]
+  if (device$in_process) refuse_intrinsics(found, name, request, device)
   shown <- lapply(seq_len(min(nrow(found), 3L)), function(i) show_log_error(found[i, ], request))
   if (nrow(found) == 0L) {
     lines <- strsplit(log, "\n", fixed = TRUE)[[1L]]
@@ -24,6 +25,24 @@ abort_build <- function(error, name, request, device) {
   device = device$id, kernel = name, log = log, line = found$line[found$file != "<strictgpu>"][1L],
   driver_call = error$driver_call, status = error$status, call = error$call
   )
+}
+
+# CUDA has hundreds of intrinsics. One that the host lacks is no slip of the user's.
+refuse_intrinsics <- function(found, name, request, device) {
+  unknown <- grep("not declared|undeclared|does not name a type|unknown type", found$text,
+    value = TRUE
+  )
+  unknown <- sub(";.*", "", utils::head(unknown, 1L))
+  lacking <- regmatches(unknown, regexpr("\\b(__[a-z]\\w+|half2?)\\b", unknown, perl = TRUE))
+  if (length(lacking) == 0L) {
+    return(invisible())
+  }
+  if (cpp_read_kernel(request$text, request$name, request$read)$dialect == "cuda") {
+    abort_gpu("unsupported", c(
+      sprintf("The host cannot run %s(), which uses `%s`: it has no such name.", name, lacking),
+      i = "If that is one of CUDA's, run this kernel on a CUDA device."
+    ), device = device$id)
+  }
 }
 
 # A data frame: file, line, column (NA if not given) and text.

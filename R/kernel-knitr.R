@@ -5,8 +5,8 @@
 #' Later chunks see an R function with the kernel's name.
 #'
 #' The engine names the language, not the device: an `opencl` chunk runs on the default device,
-#' which is the host where there is no driver. A `cuda` chunk needs a card; give it
-#' `eval = gpu_has("cuda")` if the document must build anywhere.
+#' which is the host where there is no driver. A `cuda` chunk runs there if there is no card. If
+#' it uses what only a card has, give it `eval = gpu_has("cuda")`.
 #'
 #' @section Chunk options:
 #' Give them in the chunk's header, or on lines that begin `#|`; knitr does not read `//|` here.

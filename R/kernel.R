@@ -1,7 +1,7 @@
 #' Compile a kernel
 #'
 #' Checks a kernel's literals, compiles it for a device, and gives it back as an R function.
-#' OpenCL C runs on all three backends, and CUDA C++ on `cuda`.
+#' OpenCL C runs on all three backends, and CUDA C++ on `cuda` and the host.
 #'
 #' @section Conversions give totally wrong results on some drivers:
 #' In a single-precision kernel, one bare literal such as `3.14` makes its whole expression a
@@ -29,7 +29,12 @@
 #' @section What a kernel's text can use:
 #' `real` and `numeric` are `float` or `double`, by `precision`, and `SG_R(0.1)` is a literal of
 #' that type. `a * b + c` is never fused: call `fma()` for that. Vector types, images and half
-#' precision need the `opencl` backend, and barriers and local memory `opencl` or `cuda`.
+#' precision in OpenCL C need the `opencl` backend.
+#'
+#' The host runs work groups and everyday CUDA C++, so kernels can be tested with no card. What only
+#' a card has, such as inline PTX, textures, half precision and cooperative groups, is refused by
+#' name. There, local memory starts as `NaN`, and a write past its end is an error, as is a barrier
+#' that only part of a group reaches.
 #'
 #' No driver can cancel a running launch. Long calls are cut into pieces that an interrupt can come
 #' between, but CUDA C++, and OpenCL C that reads more of the geometry than `get_global_id()`, run
@@ -45,7 +50,8 @@
 #'
 #' @param code OpenCL C or CUDA C++, as one string or as lines; or an R function (see
 #'   [r_kernels]).
-#' @param name Which kernel, if the text has several.
+#' @param name Which kernel, if the text has several. A CUDA template is named with its arguments,
+#'   as `"reduce<float, 256>"`.
 #' @param precision `"double"` or `"single"`. `NULL` follows the output's declared type, and is
 #'   otherwise double.
 #' @param literals What to do with the findings of [gpu_lint()]: signal an error, mend the text,

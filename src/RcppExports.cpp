@@ -461,6 +461,16 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_set_host_order
+std::vector<int> cpp_set_host_order(const std::vector<int>& order);
+RcppExport SEXP _strictgpu_cpp_set_host_order(SEXP orderSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type order(orderSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_set_host_order(order));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_link_library
 std::string cpp_link_library(const std::string& text);
 RcppExport SEXP _strictgpu_cpp_link_library(SEXP textSEXP) {
@@ -838,6 +848,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_interpret", (DL_FUNC) &_strictgpu_cpp_interpret, 7},
     {"_strictgpu_cpp_set_resources", (DL_FUNC) &_strictgpu_cpp_set_resources, 3},
     {"_strictgpu_cpp_set_families", (DL_FUNC) &_strictgpu_cpp_set_families, 1},
+    {"_strictgpu_cpp_set_host_order", (DL_FUNC) &_strictgpu_cpp_set_host_order, 1},
     {"_strictgpu_cpp_link_library", (DL_FUNC) &_strictgpu_cpp_link_library, 1},
     {"_strictgpu_cpp_build_program", (DL_FUNC) &_strictgpu_cpp_build_program, 4},
     {"_strictgpu_cpp_load_precompiled", (DL_FUNC) &_strictgpu_cpp_load_precompiled, 4},

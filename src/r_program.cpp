@@ -3,6 +3,7 @@
 #include "core/registry.h"
 #include "cuda/cuda.h"
 #include "cuda/nvrtc.h"
+#include "host/order.h"
 #include "r_objects.h"
 #include "r_source.h"
 #include "source/program.h"
@@ -40,6 +41,10 @@ Assembled assemble(const Rcpp::List& request, Toolchain toolchain, bool gpu) {
   made.build = source::assemble(made.kernel, made.target, resources);
   made.build.options = Rcpp::as<Strings>(request["options"]);
   made.build.is_long = Rcpp::as<bool>(request["is_long"]);
+  // gpu_explain() builds a changed copy of the text that cpp_program_text() gave it.
+  if (request.containsElementNamed("assembled")) {
+    made.build.text = Rcpp::as<std::string>(request["assembled"]);
+  }
   return made;
 }
 
@@ -79,6 +84,15 @@ void cpp_set_resources(const std::vector<std::string>& prelude_names,
 
 // [[Rcpp::export(rng = false)]]
 void cpp_set_families(const std::vector<std::string>& names) { source::library_families() = names; }
+
+// The kind of host::Order and its seed. Gives those that were in force.
+// [[Rcpp::export(rng = false)]]
+std::vector<int> cpp_set_host_order(const std::vector<int>& order) {
+  const host::Order before = host::launch_order();
+  host::launch_order() = {static_cast<host::Order::Kind>(order.at(0)),
+                          static_cast<std::uint32_t>(order.at(1))};
+  return {static_cast<int>(before.kind), static_cast<int>(before.seed)};
+}
 
 // The part of the kernel library that `text` uses.
 // [[Rcpp::export(rng = false)]]

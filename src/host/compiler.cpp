@@ -1,6 +1,7 @@
 #include "host/compiler.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <iterator>
 #include <set>
 #include <utility>
@@ -89,6 +90,10 @@ Compiler::Compiler(std::vector<std::string> words, std::filesystem::path folder)
   const bool clang = !macro_value(macros, "__clang__").empty();
   name = clang ? "Clang " + version("__clang_major__", "__clang_minor__", "__clang_patchlevel__")
                : "GCC " + version("__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__");
+  // On macOS and Windows, compilers do so unasked.
+  const long major = std::atol(macro_value(macros, clang ? "__clang_major__" : "__GNUC__").c_str());
+  const long least = !clang ? 8 : macro_value(macros, "__x86_64__").empty() ? 18 : 11;
+  probes_stack = !macro_value(macros, "__linux__").empty() && major >= least;
   // None of these changes a result: errno and traps are not observable in a kernel.
   flags.insert(
       flags.end(),
@@ -107,6 +112,10 @@ Compiler::Compiler(std::vector<std::string> words, std::filesystem::path folder)
 std::vector<std::string> Compiler::flags_for(const Build& build) const {
   std::vector<std::string> all = flags;
   if (!build.trusted) all.emplace_back(kChecks);
+  // A large private array must not step over the pages that guard a stack.
+  if (!build.trusted && probes_stack) all.emplace_back("-fstack-clash-protection");
+  // CUDA C++ reads memory through any type, and has none of the host's headers.
+  if (!build.wrapped) all.insert(all.end(), {"-fno-strict-aliasing", "-nostdinc"});
   if (std::count(build.options.begin(), build.options.end(), kObserve) > 0) {
     all.insert(all.end(), {kObservedChecks, "-fno-wrapv", "-O1"});
   }

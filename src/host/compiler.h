@@ -38,6 +38,7 @@ struct Compiler {
   std::string name;     // as "GCC 12.2.0"
   std::string macros;   // all that it predefines, so its version and the instruction set
   std::vector<std::string> flags;
+  bool probes_stack = false;  // it can be told to touch each page of a large frame
 };
 
 }  // namespace strictgpu::host

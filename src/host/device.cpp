@@ -9,8 +9,11 @@
 #include "core/threads.h"
 #include "host/compiler.h"
 #include "host/faults.h"
+#include "host/geometry.h"
+#include "host/groups.h"
 #include "host/host.h"
 #include "host/observer.h"
+#include "host/order.h"
 #include "host/pages.h"
 
 #if defined(__x86_64__)
@@ -21,18 +24,6 @@ namespace strictgpu::host {
 namespace {
 
 constexpr std::size_t kMaxGroup = 1024;
-
-// The layout of sg_range in inst/kernels/prelude/host.h.
-struct Geometry {
-  std::array<std::size_t, 3> global, local;
-  std::size_t first, dimensions;
-  Division* division;
-  decltype(&host::observe) observe;
-};
-
-// Runs the work items [begin, end), counted with dimension 0 varying fastest.
-using Entry = void(const std::uint64_t* arguments, const Geometry*, std::size_t begin,
-                   std::size_t end);
 
 std::byte* require(const Device& device, const Pages& pages) {
   if (pages.data() != nullptr) return pages.data();
@@ -85,9 +76,20 @@ class HostProgram : public Program {
       throw Error(error);
     }
     max_group = kMaxGroup;
+    void (*read_traits)(Traits*) = nullptr;
+    if (!library_.bind("sg_read_traits", read_traits)) return;
+    Traits traits;
+    read_traits(&traits);
+    groups = std::make_unique<GroupKernel>(entry, traits);
+    if (traits.max_group > 0) max_group = std::min(max_group, traits.max_group);
+    if (traits.fixed_group[0] == 0) return;
+    for (std::size_t d = 0; d < 3; ++d) {
+      fixed_group.at(d) = std::max<std::size_t>(traits.fixed_group.at(d), 1);
+    }
   }
 
   Entry* entry = nullptr;
+  std::unique_ptr<GroupKernel> groups;  // null if its items never meet
   const bool trusted;
 
  private:
@@ -126,22 +128,31 @@ class HostQueue : public Queue {
                  ? reinterpret_cast<std::uintptr_t>(data_of(*one.buffer)) + one.bits
                  : one.bits;
     });
+    if (compiled.groups) return compiled.groups->launch(device_, arguments, values, range);
     const std::size_t items = range.global[0] * range.global[1] * range.global[2];
     // Each of our work items is a whole loop, and one of a user's is little work.
     const std::size_t least = compiled.trusted ? 1 : range.costly ? kCostlyGroup : 2048;
-    const std::size_t share = std::max(least, items / (thread_limit() * 8));
+    const bool ordered = !compiled.trusted && launch_order().kind != Order::Kind::usual;
+    const std::size_t share = std::max(least, ordered ? items : items / (thread_limit() * 8));
+    Tour tour(launch_order(), items);
 
     std::optional<FaultTrap> trap;
     if (!compiled.trusted) trap.emplace();
     std::atomic<std::size_t> next{0};
     run_workers((items + share - 1) / share, [&](std::size_t, const std::atomic<bool>& stop) {
+      if (!compiled.trusted) FaultTrap::prepare_thread();
       Division division;
       const Geometry geometry{range.global,     group_for(range, 1), range.first.value_or(0),
                               range.dimensions, &division,           observe};
       const ObservedArithmetic arithmetic;
       for (std::size_t begin; !stop && (begin = next.fetch_add(share)) < items;) {
         const char* fault = FaultTrap::run([&] {
-          compiled.entry(values.data(), &geometry, begin, std::min(begin + share, items));
+          const std::size_t end = std::min(begin + share, items);
+          if (!ordered) return compiled.entry(values.data(), &geometry, begin, end);
+          for (std::size_t i = begin; i < end; ++i) {
+            const std::size_t item = tour.next();
+            compiled.entry(values.data(), &geometry, item, item + 1);
+          }
         });
         if (fault != nullptr) {
           const std::string deed = division.file != nullptr ? division.text() : fault;
@@ -211,7 +222,7 @@ void name_processor(DeviceInfo& info) {
 BackendReport discover(const Settings& settings) {
   Compiler compiler(settings.compiler(), settings.scratch);
   DeviceInfo info;
-  info.can.in_process = true;
+  info.can.in_process = info.can.groups = true;
   info.can.rank = 1;  // it copies nothing, as a driver for the same processor would
   info.id = info.platform = "host";
   name_processor(info);
@@ -224,6 +235,7 @@ BackendReport discover(const Settings& settings) {
   info.fp64 = info.int64 = info.subnormals = info.inf_nan = true;
   info.rounds_to_nearest = info.exact_divide = true;
   info.memory = info.max_buffer = physical_memory();
+  info.local_memory = kLocalBytes;
   info.compute_units = processor_count();
   info.max_group = kMaxGroup;
 

@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <filesystem>
 
+#include "host/pages.h"
+
 #ifdef _WIN32
 #include <windows.h>
 #endif
@@ -17,16 +19,26 @@ namespace {
 constexpr const char* kOutside = "read or wrote outside its buffers";
 constexpr const char* kUndefined = "did something that the language leaves undefined";
 
+thread_local void* escape = nullptr;
+thread_local const void* touched = nullptr;
+
 }  // namespace
 
-std::string Division::text() const {
+const void* FaultTrap::address() { return touched; }
+
+void*& FaultTrap::landing() { return escape; }
+
+std::string place_text(const char* file, std::size_t line) {
+  if (file == std::string("<strictgpu>")) return "a function of strictgpu's";
   std::string where = "line " + std::to_string(line);
-  if (file == std::string("<strictgpu>")) {
-    where = "a function of strictgpu's";
-  } else if (file != std::string("<code>")) {
-    where += " of " + std::filesystem::u8path(file).filename().u8string();
-  }
-  where += ", where get_global_id(0) is " + std::to_string(item);
+  if (file == std::string("<code>")) return where;
+  return where + " of " + std::filesystem::u8path(file).filename().u8string();
+}
+
+std::string Division::text(const std::string& who) const {
+  const std::string where =
+      place_text(file, line) +
+      (who.empty() ? ", where get_global_id(0) is " + std::to_string(item) : who);
   return by_zero ? "divided an integer by zero (with / or %) in " + where +
                        ". Test the divisor before dividing"
                  : "divided the least integer by -1 (with / or %) in " + where +
@@ -44,20 +56,25 @@ struct Escape {
 };
 
 void* handler = nullptr;
-thread_local Escape* escape = nullptr;
 
 LONG CALLBACK on_fault(EXCEPTION_POINTERS* exception) {
   const DWORD code = exception->ExceptionRecord->ExceptionCode;
   const bool outside = code == EXCEPTION_ACCESS_VIOLATION;
   const bool undefined = code == EXCEPTION_ILLEGAL_INSTRUCTION || code == EXCEPTION_BREAKPOINT ||
                          code == EXCEPTION_INT_DIVIDE_BY_ZERO || code == EXCEPTION_INT_OVERFLOW;
-  if (!(outside || undefined) || escape == nullptr) return EXCEPTION_CONTINUE_SEARCH;
-  escape->fault = outside ? kOutside : kUndefined;
-  *exception->ContextRecord = escape->context;
+  const bool overflow = code == EXCEPTION_STACK_OVERFLOW;
+  if (!(outside || undefined || overflow) || escape == nullptr) return EXCEPTION_CONTINUE_SEARCH;
+  auto* const here = static_cast<Escape*>(escape);
+  here->fault = outside ? kOutside : overflow ? "overflowed its stack" : kUndefined;
+  touched = outside ? reinterpret_cast<void*>(exception->ExceptionRecord->ExceptionInformation[1])
+                    : nullptr;
+  *exception->ContextRecord = here->context;
   return EXCEPTION_CONTINUE_EXECUTION;
 }
 
 }  // namespace
+
+void FaultTrap::prepare_thread() {}
 
 FaultTrap::FaultTrap() { handler = AddVectoredExceptionHandler(1, on_fault); }
 
@@ -80,9 +97,34 @@ namespace {
 
 constexpr std::array kSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
 std::array<struct sigaction, kSignals.size()> previous;
-thread_local sigjmp_buf* escape = nullptr;
 
-void on_fault(int signal) {
+// Only a jump that restores the signal mask tells macOS that the signal stack is free again.
+#ifdef __APPLE__
+constexpr int kSaveMask = 1;
+#else
+constexpr int kSaveMask = 0;
+#endif
+
+// A stack that has overflowed has no room for the handler. R gives its own thread a second one.
+// Ours never end, so nor do their second stacks.
+void provide_signal_stack() {
+  thread_local bool provided = false;
+  thread_local FencedPages* pages = nullptr;
+  if (provided) return;
+  stack_t stack{};
+  if (sigaltstack(nullptr, &stack) == 0 && (stack.ss_flags & SS_DISABLE) != 0) {
+    constexpr std::size_t kBytes = std::size_t{256} << 10;
+    if (pages == nullptr) pages = new FencedPages(kBytes);
+    pages->open(kBytes);
+    stack.ss_sp = pages->data();
+    stack.ss_size = kBytes;
+    stack.ss_flags = 0;
+    sigaltstack(&stack, nullptr);
+  }
+  provided = true;
+}
+
+void on_fault(int signal, siginfo_t* info, void*) {
   if (escape == nullptr) {
     // Not ours. The instruction faults again, into the handler that was there before.
     for (std::size_t i = 0; i < kSignals.size(); ++i) {
@@ -90,16 +132,19 @@ void on_fault(int signal) {
     }
     return;
   }
-  siglongjmp(*escape, signal);
+  touched = info->si_addr;
+  siglongjmp(*static_cast<sigjmp_buf*>(escape), signal);
 }
 
 }  // namespace
 
+void FaultTrap::prepare_thread() { provide_signal_stack(); }
+
 FaultTrap::FaultTrap() {
   struct sigaction action {};
-  action.sa_handler = on_fault;
+  action.sa_sigaction = on_fault;
   // SA_NODEFER leaves the signal mask alone, so the jump need not save it.
-  action.sa_flags = SA_NODEFER | SA_ONSTACK;
+  action.sa_flags = SA_NODEFER | SA_ONSTACK | SA_SIGINFO;
   for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &action, &previous[i]);
 }
 
@@ -112,7 +157,7 @@ const char* FaultTrap::run(const std::function<void()>& kernel) {
   std::fegetenv(&floating_point);
   sigjmp_buf here;
   const char* fault = nullptr;
-  switch (sigsetjmp(here, 0)) {
+  switch (sigsetjmp(here, kSaveMask)) {
     case 0:
       escape = &here;
       kernel();

@@ -14,9 +14,12 @@ struct Division {
   std::size_t line = 0, item = 0;
   bool by_zero = false;
 
-  // Continues "the kernel ...".
-  std::string text() const;
+  // Continues "the kernel ...". `who` takes the place of the item's number.
+  std::string text(const std::string& who = {}) const;
 };
+
+// As "line 3 of util.h", from a compiler's name for the file.
+std::string place_text(const char* file, std::size_t line);
 
 // While one exists, a fault inside run() ends the kernel, and not the process.
 class FaultTrap {
@@ -26,8 +29,17 @@ class FaultTrap {
   FaultTrap& operator=(const FaultTrap&) = delete;
   ~FaultTrap();
 
+  // Lets run() on this thread outlive a stack overflow.
+  static void prepare_thread();
+
   // Null if `kernel` ended normally, else what it did. It must own nothing with a destructor.
   static const char* run(const std::function<void()>& kernel);
+  // The memory that this thread's last fault touched.
+  static const void* address();
+
+  // Where a fault on this thread goes. Fibers each have a run() of their own, so whatever changes
+  // between them must change this too.
+  static void*& landing();
 };
 
 }  // namespace strictgpu::host

@@ -1,6 +1,9 @@
 #include "source/program.h"
 
 #include "source/entry.h"
+#include "source/host_traits.h"
+#include "source/includes.h"
+#include "source/local_variables.h"
 
 namespace strictgpu::source {
 namespace {
@@ -10,6 +13,23 @@ constexpr const char* kOurLines = "\n#line 1 \"<strictgpu>\"\n";
 
 std::string flag(const char* name, bool value) {
   return std::string("#define ") + name + (value ? " 1\n" : " 0\n");
+}
+
+// The host then runs each work item as a fiber.
+bool has_host_groups(const Kernel& kernel, const Target& target) {
+  return target.toolchain == Toolchain::cxx &&
+         (kernel.dialect == Dialect::cuda || !kernel.needs.barriers.empty() ||
+          !kernel.needs.local_memory.empty());
+}
+
+std::string group_preludes(const Kernel& kernel, const Resources& resources) {
+  const auto& files = resources.preludes;
+  if (kernel.dialect == Dialect::cuda) {
+    return files.at("host_cuda_types.h") + files.at("groups.h") + files.at("host_cuda_math.h") +
+           files.at("host_cuda_threads.h");
+  }
+  // A text that needs no barrier may have a function of that name.
+  return (kernel.needs.barriers.empty() ? "" : "#define SG_BARRIERS\n") + files.at("groups.h");
 }
 
 std::string preamble(const Kernel& kernel, const Target& target, const Resources& resources) {
@@ -30,6 +50,7 @@ std::string preamble(const Kernel& kernel, const Target& target, const Resources
          {cuda ? "cuda.h" : "host.h", "constants.h", "integers.h", "math.h", "conversions.h"}) {
       text += resources.preludes.at(file);
     }
+    if (has_host_groups(kernel, target)) text += group_preludes(kernel, resources);
     if (!cuda) text += resources.preludes.at("observed.h");
   }
   // A kernel over integers alone must build on a device with no doubles.
@@ -66,6 +87,15 @@ std::string guarded_cuda(const Kernel& kernel) {
                   kernel.parameters[1].name + ") return;");
 }
 
+// The text of CUDA C++ is at global scope, as on a card, and the host's entry point is not.
+std::string host_entry_for_cuda(const Kernel& kernel) {
+  Kernel renamed = kernel;
+  renamed.cxx_name = "sg_kernel";
+  return "static constexpr auto sg_kernel = &" + kernel.cxx_name +
+         ";\nnamespace sg {\nnamespace sg_user {\nusing ::sg_kernel;\n}\n" + host_entry(renamed) +
+         "}\n";
+}
+
 }  // namespace
 
 bool is_elementwise(const Kernel& kernel) {
@@ -92,6 +122,12 @@ Build assemble(const Kernel& kernel, const Target& target, const Resources& reso
   for (const auto& define : target.defines) mentioned += "\n" + define.second;
   const KernelLibrary::Linked linked = resources.library.link(mentioned);
 
+  const bool grouped = has_host_groups(kernel, target);
+  const std::string traits = grouped ? host_traits(kernel, target) : "";
+  const auto bound = [&](const std::string& text) {
+    return grouped ? bind_local_variables(text, kernel.dialect) : text;
+  };
+
   Build build;
   build.trusted = target.generated;
   build.text = preamble(kernel, target, resources);
@@ -110,24 +146,26 @@ Build assemble(const Kernel& kernel, const Target& target, const Resources& reso
   }
   build.text += "namespace sg {\n" + library_text(linked.text, true);
   if (kernel.dialect == Dialect::cuda) {
-    build.text += "}\n";
+    build.text += (grouped ? entry_types(kernel) : "") + "}\n" + traits;
     for (const std::string& name : linked.names) {
       if (name[0] == 's') build.text += "using sg::" + name + ";\n";
     }
     const bool padded = target.geometry == Geometry::padded;
-    build.text += user_text(kernel, target, padded ? guarded_cuda(kernel) : kernel.text);
-    build.entry = kernel.cxx_name;
+    const std::string text = padded ? guarded_cuda(kernel) : kernel.text;
+    build.text += user_text(kernel, target, bound(without_includes(text, target.toolchain)));
+    if (grouped) build.text += host_entry_for_cuda(kernel);
+    build.entry = grouped ? "sg_entry" : kernel.cxx_name;
     build.wrapped = false;
     return build;
   }
   // In a namespace of its own, a user's function hides a builtin of the same name.
   build.text +=
-      entry_types(kernel) +
+      entry_types(kernel) + traits +
       "#define __OPENCL_VERSION__ 120\n#define __OPENCL_C_VERSION__ 120\n"
       "#define CL_VERSION_1_0 100\n#define CL_VERSION_1_1 110\n#define CL_VERSION_1_2 120\n"
       "#define __ENDIAN_LITTLE__ 1\n#define cl_khr_fp64 1\n"
       "namespace sg_user {\n" +
-      user_text(kernel, target, kernel.cxx_text) + "}\n" +
+      user_text(kernel, target, bound(kernel.cxx_text)) + "}\n" +
       (target.toolchain == Toolchain::nvrtc ? cuda_entry(kernel, target) : host_entry(kernel)) +
       "}\n";
   build.entry = "sg_entry";

@@ -58,7 +58,7 @@ test_that("the stub libcuda is no device", {
   expect_match(seen[[2L]], "stub")
 })
 
-test_that("CUDA C++ runs on a card, with or without a guard", {
+test_that("CUDA C++ runs on a card and the host, with or without a guard", {
   unguarded <- "
     #include <math.h>
     namespace mine {
@@ -75,7 +75,7 @@ test_that("CUDA C++ runs on a card, with or without a guard", {
       x[blockIdx.x * 64 + threadIdx.x] = tile[63 - threadIdx.x];
     }"
   x <- 1:10 / 2
-  for (device in test_devices(backends = "cuda")) {
+  for (device in test_devices(backends = c("cuda", "host"))) {
     for (precision in c("double", "single")) {
       k <- gpu_kernel(file = example_file("dnorm.cu"), precision = precision, device = device)
       expect_lt(

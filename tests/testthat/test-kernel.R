@@ -61,9 +61,11 @@ test_that("a named device is never swapped, and precision is never lowered", {
   expect_error(
     gpu_kernel(vectors, device = "host"), "float2", class = "strictgpu_error_unsupported"
   )
-  expect_error(gpu_kernel(file = example_file("dnorm.cu"), device = "host"), "CUDA C[+][+]",
-    class = "strictgpu_error_unsupported"
-  )
+  for (device in intersect(test_devices(), gpu_devices()$id[gpu_devices()$opencl_c])) {
+    expect_error(gpu_kernel(file = example_file("dnorm.cu"), device = device), "CUDA C[+][+]",
+      class = "strictgpu_error_unsupported"
+    )
+  }
   for (device in setdiff(test_devices(), test_devices("double"))) {
     expect_error(gpu_kernel(item_kernel("", "output[i] = 1;"), device = device), "fp64.*would do",
       class = "strictgpu_error_unsupported"

@@ -53,7 +53,7 @@ test_that("CUDA C++ can call the library", {
       sg_rng rng = sg_rng_start(1u, 2u, i, 0u);
       if (i < count) output[i] = sg_pnorm(x[i], 1.0, 2.0, 1, 1) + sg_runif(&rng, 3.0, 3.0);
     }'
-  for (device in test_devices("double", "cuda")) {
+  for (device in test_devices("double", c("cuda", "host"))) {
     expect_equal(gpu_kernel(code, device = device)(-3:3), pnorm(-3:3, 1, 2, log.p = TRUE) + 3)
   }
 })

@@ -34,8 +34,8 @@ local_sum <- "
     if (get_local_id(0) == 0) sums[get_group_id(0)] = total;
   }"
 
-test_that("local memory and barriers work where a backend has them", {
-  for (device in test_devices(backends = c("cuda", "opencl"))) {
+test_that("local memory and barriers work on every backend", {
+  for (device in test_devices()) {
     k <- gpu_kernel(local_sum, device = device)
     result <- gpu_launch(k, 1:128, integer(4), part = 32, global = 128, local = 32)
     expect_identical(result$sums, as.integer(colSums(matrix(1:128, 32))), info = device)
@@ -43,12 +43,6 @@ test_that("local memory and barriers work where a backend has them", {
       class = "strictgpu_error_argument"
     )
   }
-})
-
-test_that("the host refuses barriers by name", {
-  expect_error(gpu_kernel(local_sum, device = test_devices(backends = "host")), "`barrier`",
-    class = "strictgpu_error_unsupported"
-  )
 })
 
 test_that("atomics count every work item once, and bad launches are refused", {
