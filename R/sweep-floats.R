@@ -83,7 +83,10 @@ sweep_programs <- function(job) {
   build <- function(recipe, is_inlined) {
     judge <- build_program(recipe$code, "sweep_judge", "double", device$id,
       generated = FALSE, general = TRUE, include = recipe$include,
-      defines = c(recipe$defines, sweep_layout(device), SWEEP_INLINE = as.integer(is_inlined))
+      defines = c(
+        recipe$defines, sweep_layout(device), SWEEP_INLINE = is_inlined + 0,
+        SWEEP_FLUSHES = job$flushes + 0
+      )
     )
     list(judge = judge, is_inlined = is_inlined)
   }
@@ -149,7 +152,7 @@ judged_bins <- function(job, first, count) {
     began <- Sys.time()
     size <- min(piece, count - done)
     judge <- function(results, truths) {
-      args <- list(bins, results, truths, first + done, size, done, shift, job$flushes)
+      args <- list(bins, results, truths, first + done, size, done, shift)
       launch_tiles(job$judge, args, size)
     }
     with_buffer(job$side, job, first + done, size, on = device, function(results) {
@@ -174,10 +177,10 @@ judged_bins <- function(job, first, count) {
   )
 }
 
-# A power of two. A processor's pieces stay in its cache, and a card's take a sixteenth of it.
+# A power of two. A processor's pieces stay in its cache, and a card's take a tenth of its memory.
 largest_piece <- function(job) {
   sizes <- vapply(list(job$side$device, job$truth$device), function(device) {
-    if (is.null(device) || device$type == "cpu") 2^22 else min(2^28, device$memory / 16 / 24)
+    if (is.null(device) || device$type == "cpu") 2^22 else min(2^29, device$memory / 16 / 16)
   }, 0)
   2^max(floor(log2(min(sizes))), 16)
 }

@@ -5,9 +5,9 @@ import time
 import cupy
 
 worst_error = cupy.ReductionKernel(
-    "uint32 block", "float64 worst", "block_error(block)", "max(a, b)", "worst = a", "0", "sweep",
+    "uint32 block", "float64 worst", "worst_of(block)", "max(a, b)", "worst = a", "0", "sweep",
     preamble="""
-__device__ double block_error(unsigned block) {
+__device__ double worst_of(unsigned block) {
   double worst = 0;
   for (unsigned i = 0; i < 256; ++i) {
     const float x = __uint_as_float(block * 256 + i);

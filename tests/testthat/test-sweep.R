@@ -122,7 +122,7 @@ test_that("CUDA C++ is swept, with and without its reference inlined", {
     sweeps <- lapply(c("x[i]", "__ldg(x + i)"), function(load) {
       k <- gpu_kernel(sprintf(text, load), device = device)
       truth <- reference_side(sweep_side(k), NULL, "x", list())
-      expect_identical(sweep_programs(list(truth = truth))$is_inlined, load == "x[i]")
+      expect_identical(sweep_programs(list(truth = truth, flushes = FALSE))$is_inlined, load == "x[i]")
       gpu_sweep(k, range = c(9, 9.9))
     })
     expect_gt(sweeps[[1L]]$worst, 30)
