@@ -129,6 +129,14 @@ cpp_lint <- function(text, options, kernel, mend) {
     .Call(`_strictgpu_cpp_lint`, text, options, kernel, mend)
 }
 
+cpp_lint_package <- function(package, options, disabled, least, mend) {
+    .Call(`_strictgpu_cpp_lint_package`, package, options, disabled, least, mend)
+}
+
+cpp_may_hold_kernels <- function(paths) {
+    .Call(`_strictgpu_cpp_may_hold_kernels`, paths)
+}
+
 cpp_words <- function(texts) {
     .Call(`_strictgpu_cpp_words`, texts)
 }

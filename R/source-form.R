@@ -52,33 +52,50 @@ with_line_ends <- function(text, original) {
 
 # Writes what like_file() or like_code() gave. The file is replaced whole or not at all.
 write_like <- function(text, file, output) {
-  unwritable <- function(why) {
-    abort_gpu("file", sprintf("The file %s cannot be written: %s", quoted(output), why),
-      path = output
+  write_all_like(list(list(text = text, file = file, output = output)))
+}
+
+# No file is replaced until each has been written beside its place.
+write_all_like <- function(jobs) {
+  targets <- vapply(jobs, function(job) normalizePath(job$output, mustWork = FALSE), "")
+  scratches <- vapply(targets, function(target) tempfile(".strictgpu", dirname(target)), "")
+  on.exit(unlink(scratches, expand = FALSE))
+  attempt <- function(i, work, note = NULL) {
+    failure <- tryCatch(work, warning = identity, error = identity)
+    if (!inherits(failure, "condition")) {
+      return()
+    }
+    output <- jobs[[i]]$output
+    title <- sprintf("The file %s cannot be written: %s", quoted(output), conditionMessage(failure))
+    abort_gpu("file", c(title, i = note), path = output)
+  }
+  for (i in seq_along(jobs)) {
+    attempt(
+      i, write_beside(jobs[[i]]$text, jobs[[i]]$file, targets[[i]], scratches[[i]]),
+      if (length(jobs) > 1L) "No file was changed."
     )
   }
+  for (i in seq_along(jobs)) {
+    attempt(
+      i, file.rename(scratches[[i]], targets[[i]]),
+      if (i > 1L) sprintf("The %d before it were written; the rest are as they were.", i - 1L)
+    )
+  }
+}
+
+write_beside <- function(text, file, target, scratch) {
   end <- if (length(text) > 1L) charToRaw("\n")
-  bytes <- unlist(lapply(text, function(line) c(charToRaw(line), end)))
+  bytes <- as.raw(unlist(lapply(text, function(line) c(charToRaw(line), end))))
   encoding <- if (is.null(file)) NA else wide_encoding(readBin(normalizePath(file), "raw", 2L))
   if (!is.na(encoding)) {
     saved <- readBin(normalizePath(file), "raw", file.size(file))
-    if (is.na(iconv(list(saved), encoding, "UTF-8"))) unwritable("`file` is not valid UTF-16.")
+    if (is.na(iconv(list(saved), encoding, "UTF-8"))) stop("`file` is not valid UTF-16.")
     bytes <- iconv(list(bytes), "UTF-8", encoding, toRaw = TRUE)[[1L]]
   }
-  target <- normalizePath(output, mustWork = FALSE)
   exists <- file.exists(target)
-  if (exists && !utils::file_test("-f", target)) unwritable("it is a folder.")
-  if (exists && file.access(target, 2L) != 0L) unwritable("permission is denied.")
-  scratch <- tempfile(".strictgpu", dirname(target))
-  on.exit(unlink(scratch))
-  failure <- tryCatch(
-    {
-      writeBin(bytes, scratch)
-      if (exists) Sys.chmod(scratch, file.mode(target), use_umask = FALSE)
-      file.rename(scratch, target)
-    },
-    warning = identity,
-    error = identity
-  )
-  if (inherits(failure, "condition")) unwritable(conditionMessage(failure))
+  if (exists && !utils::file_test("-f", target)) stop("it is a folder.")
+  if (exists && file.access(target, 2L) != 0L) stop("permission is denied.")
+  writeBin(bytes, scratch)
+  if (file.size(scratch) != length(bytes)) stop("the disk is full.")
+  if (exists) Sys.chmod(scratch, file.mode(target), use_umask = FALSE)
 }

@@ -30,7 +30,8 @@
 #' A division is mended only where nobody can have meant a whole quotient: `1 / n`, and numbers
 #' alone. For `n / 2`, write `(float)n / 2`, or `(float)(n / 2)` to say that it is meant.
 #'
-#' The comment `// strictgpu: allow` permits all mixing on its line.
+#' The comment `// strictgpu: allow` permits all mixing on its line, and
+#' `// strictgpu: allow(double_type)` that of one rule. `allow-file` does so for the whole file.
 #'
 #' @section What a fix leaves:
 #' What the author declared or cast is reported and left, with the literals that go with it: a
@@ -63,7 +64,7 @@
 #' @return `gpu_lint()` gives a data frame with a row for each finding, and none for clean code:
 #'   `line`, `column` (in characters), `rule`, `message` (the fault and its cure), `cure` (that
 #'   alone), `source` (the line, with a caret under it), `file` (`NA`, or the included file that it
-#'   is in) and `fixable` (whether `gpu_fix()` mends it).
+#'   is in), `fixable` (whether `gpu_fix()` mends it) and `severity` (see [gpu_lint_package()]).
 #'
 #'   `gpu_fix()` gives the text with every other byte as it was, line ends and byte-order mark too:
 #'   as lines if `code` was lines, else as one string. No R string holds UTF-16, so that comes as
@@ -162,6 +163,7 @@ signal_findings <- function(findings, literals, name, all_left) {
 }
 
 new_findings <- function(columns) {
+  columns$within <- NULL
   structure(columns,
     class = c("gpu_findings", "data.frame"), row.names = .set_row_names(length(columns$line))
   )

@@ -63,11 +63,16 @@ wide_encoding <- function(bytes) {
 # A file's bytes as one string; those of UTF-16 as UTF-8.
 read_saved <- function(path) {
   unreadable <- function(why) {
-    abort_gpu("file", sprintf("The file %s cannot be read: %s", quoted(path), why), path = path)
+    abort_gpu("file", sprintf("The file %s cannot be read: %s", quoted(path), why),
+      path = path, reason = why
+    )
   }
   size <- file.size(path)
+  if (is.na(size)) unreadable("it is a broken link, or is out of reach.")
   if (size > source_size_limit) {
-    abort_gpu("source", sprintf("The file %s passes the size limit of 16 MiB.", quoted(path)))
+    abort_gpu("source", sprintf("The file %s passes the size limit of 16 MiB.", quoted(path)),
+      reason = "it passes the size limit of 16 MiB."
+    )
   }
   if (size == 0) {
     return("")
@@ -77,7 +82,7 @@ read_saved <- function(path) {
   if (!is.na(wide_encoding(bytes))) {
     bytes <- iconv(list(bytes), wide_encoding(bytes), "UTF-8", sub = "?", toRaw = TRUE)[[1L]]
   }
-  if (any(bytes == as.raw(0L))) {
+  if (length(grepRaw(as.raw(0L), bytes, fixed = TRUE)) > 0L) {
     unreadable("it is not text, or is UTF-16 with no byte-order mark. Save it as UTF-8.")
   }
   rawToChar(bytes)

@@ -38,7 +38,7 @@ warning; a \verb{<file>} is taken for the compiler's.}
 \code{gpu_lint()} gives a data frame with a row for each finding, and none for clean code:
 \code{line}, \code{column} (in characters), \code{rule}, \code{message} (the fault and its cure), \code{cure} (that
 alone), \code{source} (the line, with a caret under it), \code{file} (\code{NA}, or the included file that it
-is in) and \code{fixable} (whether \code{gpu_fix()} mends it).
+is in), \code{fixable} (whether \code{gpu_fix()} mends it) and \code{severity} (see \code{\link[=gpu_lint_package]{gpu_lint_package()}}).
 
 \code{gpu_fix()} gives the text with every other byte as it was, line ends and byte-order mark too:
 as lines if \code{code} was lines, else as one string. No R string holds UTF-16, so that comes as
@@ -78,7 +78,8 @@ precisions.
 A division is mended only where nobody can have meant a whole quotient: \code{1 / n}, and numbers
 alone. For \code{n / 2}, write \verb{(float)n / 2}, or \code{(float)(n / 2)} to say that it is meant.
 
-The comment \verb{// strictgpu: allow} permits all mixing on its line.
+The comment \verb{// strictgpu: allow} permits all mixing on its line, and
+\verb{// strictgpu: allow(double_type)} that of one rule. \code{allow-file} does so for the whole file.
 }
 
 \section{What a fix leaves}{

@@ -362,6 +362,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_lint_package
+Rcpp::List cpp_lint_package(const Rcpp::List& package, const Rcpp::List& options, const std::vector<std::string>& disabled, int least, bool mend);
+RcppExport SEXP _strictgpu_cpp_lint_package(SEXP packageSEXP, SEXP optionsSEXP, SEXP disabledSEXP, SEXP leastSEXP, SEXP mendSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type package(packageSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type disabled(disabledSEXP);
+    Rcpp::traits::input_parameter< int >::type least(leastSEXP);
+    Rcpp::traits::input_parameter< bool >::type mend(mendSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lint_package(package, options, disabled, least, mend));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_may_hold_kernels
+std::vector<bool> cpp_may_hold_kernels(const std::vector<std::string>& paths);
+RcppExport SEXP _strictgpu_cpp_may_hold_kernels(SEXP pathsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type paths(pathsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_may_hold_kernels(paths));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_words
 std::vector<std::string> cpp_words(const std::vector<std::string>& texts);
 RcppExport SEXP _strictgpu_cpp_words(SEXP textsSEXP) {
@@ -840,6 +864,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_download_bytes", (DL_FUNC) &_strictgpu_cpp_download_bytes, 1},
     {"_strictgpu_cpp_read_kernel", (DL_FUNC) &_strictgpu_cpp_read_kernel, 3},
     {"_strictgpu_cpp_lint", (DL_FUNC) &_strictgpu_cpp_lint, 4},
+    {"_strictgpu_cpp_lint_package", (DL_FUNC) &_strictgpu_cpp_lint_package, 5},
+    {"_strictgpu_cpp_may_hold_kernels", (DL_FUNC) &_strictgpu_cpp_may_hold_kernels, 1},
     {"_strictgpu_cpp_words", (DL_FUNC) &_strictgpu_cpp_words, 1},
     {"_strictgpu_cpp_operation", (DL_FUNC) &_strictgpu_cpp_operation, 7},
     {"_strictgpu_cpp_functions", (DL_FUNC) &_strictgpu_cpp_functions, 0},

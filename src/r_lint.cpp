@@ -1,10 +1,13 @@
 // Kernel text: what it declares, and the literal check.
 #include <algorithm>
+#include <chrono>
 #include <set>
 
 #include "r_source.h"
 #include "source/lexer.h"
 #include "source/lint.h"
+#include "source/package.h"
+#include "source/signs.h"
 
 namespace strictgpu::glue {
 namespace {
@@ -23,6 +26,7 @@ Rcpp::List columns_of(const std::vector<source::Finding>& findings) {
   const auto count = static_cast<R_xlen_t>(findings.size());
   Rcpp::IntegerVector line(count), column(count);
   Rcpp::CharacterVector rule(count), message(count), cure(count), source(count), file(count);
+  Rcpp::CharacterVector severity(count), function(count);
   Rcpp::LogicalVector fixable(count);
   for (R_xlen_t i = 0; i < count; ++i) {
     const source::Finding& finding = findings[static_cast<std::size_t>(i)];
@@ -32,7 +36,9 @@ Rcpp::List columns_of(const std::vector<source::Finding>& findings) {
     line[i] = static_cast<int>(finding.place.line);
     column[i] = static_cast<int>(finding.place.column);
     fixable[i] = finding.fixable ? TRUE : FALSE;
-    set(rule, finding.rule);
+    set(rule, name_of(finding.rule));
+    set(severity, name_of(finding.severity));
+    set(function, finding.function);
     set(message, finding.problem + ' ' + finding.cure);
     set(cure, finding.cure);
     set(source, finding.place.source + '\n' + finding.place.caret);
@@ -43,7 +49,8 @@ Rcpp::List columns_of(const std::vector<source::Finding>& findings) {
   return Rcpp::List::create(Named("line") = line, Named("column") = column, Named("rule") = rule,
                             Named("message") = message, Named("cure") = cure,
                             Named("source") = source, Named("file") = file,
-                            Named("fixable") = fixable);
+                            Named("fixable") = fixable, Named("severity") = severity,
+                            Named("within") = function);
 }
 
 }  // namespace
@@ -117,6 +124,69 @@ Rcpp::List cpp_lint(std::string text, const Rcpp::List& options,
                               Rcpp::Named("has_code") = verdict.has_code,
                               Rcpp::Named("all_left") = all_left);
   });
+}
+
+// `package` is the list that the R function read_package() makes.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_lint_package(const Rcpp::List& package, const Rcpp::List& options,
+                            const std::vector<std::string>& disabled, int least, bool mend) {
+  return glue::guarded([&] {
+    using Strings = std::vector<std::string>;
+    const auto ask = [&](const char* function, const std::string& path) {
+      const Rcpp::RObject answer = Rcpp::Function(package[function])(glue::utf8(path));
+      return answer.isNULL() ? std::nullopt : std::optional(Rcpp::as<std::string>(answer));
+    };
+    source::LintOptions lint{glue::read_options(options), std::nullopt};
+    lint.read.read_file = [&](const std::string& path) { return ask("read", path); };
+    lint.least = static_cast<source::Severity>(least);
+    for (const std::string& name : disabled) {
+      if (const auto rule = source::rule_named(name)) lint.disabled |= source::only(*rule);
+    }
+
+    source::Package given;
+    const auto names = Rcpp::as<Strings>(package["names"]);
+    auto texts = Rcpp::as<Strings>(package["texts"]);
+    for (std::size_t i = 0; i < names.size(); ++i) given.files[names[i]] = std::move(texts.at(i));
+    const auto excluded = Rcpp::as<Strings>(package["excluded"]);
+    given.excluded.insert(excluded.begin(), excluded.end());
+    given.identify = [&](const std::string& path) { return ask("identify", path).value_or(""); };
+    auto told = std::chrono::steady_clock::now();
+    given.progress = [&](double fraction) {
+      const auto now = std::chrono::steady_clock::now();
+      if (now - told < std::chrono::milliseconds(100)) return;
+      told = now;
+      Rcpp::checkUserInterrupt();
+      const Rcpp::Function show = package["progress"];
+      show(fraction);
+    };
+
+    const source::PackageVerdict verdict = source::lint_package(std::move(given), lint, mend);
+    const auto column = [](const auto& rows, auto field) {
+      Rcpp::CharacterVector strings(static_cast<R_xlen_t>(rows.size()));
+      R_xlen_t i = 0;
+      for (const auto& row : rows) strings[i++] = glue::utf8(field(row));
+      return strings;
+    };
+    using Rcpp::Named;
+    return Rcpp::List::create(
+        Named("findings") = glue::columns_of(verdict.findings),
+        Named("checked") = column(verdict.checked, [](auto& path) { return path; }),
+        Named("gap_files") = column(verdict.gaps, [](auto& gap) { return gap.file; }),
+        Named("gap_reasons") = column(verdict.gaps, [](auto& gap) { return gap.reason; }),
+        Named("mended_files") = column(verdict.mended, [](auto& file) { return file.first; }),
+        Named("mended_texts") = column(verdict.mended, [](auto& file) { return file.second; }));
+  });
+}
+
+// Whether a file of each name may hold kernels.
+// [[Rcpp::export(rng = false)]]
+std::vector<bool> cpp_may_hold_kernels(const std::vector<std::string>& paths) {
+  std::vector<bool> result;
+  result.reserve(paths.size());
+  for (const std::string& path : paths) {
+    result.push_back(source::kind_of(path) != source::FileKind::unknown);
+  }
+  return result;
 }
 
 // The distinct names and operators in `texts`.

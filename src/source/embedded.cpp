@@ -2,145 +2,10 @@
 
 #include <algorithm>
 
-#include "source/signs.h"
+#include "source/chunks.h"
 
 namespace strictgpu::source {
 namespace {
-
-// Stands for what the host program puts between two strings, such as the name of a type.
-constexpr std::string_view kHole = "sg_hole";
-
-std::string_view extension_of(std::string_view path) {
-  const std::size_t dot = path.find_last_of("./");
-  return dot == std::string_view::npos ? std::string_view() : path.substr(dot + 1);
-}
-
-// Decoded text, with the place in the host's text of each byte.
-struct Decoded {
-  std::string text;
-  std::vector<std::uint32_t> origins;
-
-  void add(std::string_view bytes, std::size_t origin, bool is_verbatim) {
-    for (std::size_t i = 0; i < bytes.size(); ++i) {
-      origins.push_back(static_cast<std::uint32_t>(origin + (is_verbatim ? i : 0)));
-    }
-    text += bytes;
-  }
-};
-
-// One string, or several that stand side by side.
-struct Piece : Decoded {
-  std::size_t first = 0;  // token
-  std::size_t end = 0;
-  std::size_t closer = 0;  // the offset of its last quote or bracket
-};
-
-// The character of the escape whose backslash is before `at`, which moves past it.
-char escaped(std::string_view text, std::size_t& at) {
-  constexpr std::string_view kDigits = "0123456789abcdefABCDEF";
-  const bool is_hex = text[at] == 'x';
-  at += is_hex ? 1 : 0;
-  const std::size_t first = at;
-  unsigned code = 0;
-  for (; at < text.size() && (is_hex || at < first + 3); ++at) {
-    const std::size_t digit = kDigits.find(text[at]);
-    if (digit >= (is_hex ? kDigits.size() : 8)) break;
-    code = code * (is_hex ? 16 : 8) + static_cast<unsigned>(digit < 16 ? digit : digit - 6);
-  }
-  if (is_hex || at > first) return code == 0 || code > 0x7F ? ' ' : static_cast<char>(code);
-  const char c = text[at++];
-  return c == 'n' ? '\n' : std::string_view("tr vfab").find(c) != std::string_view::npos ? ' ' : c;
-}
-
-void decode(const Token& token, Piece& piece) {
-  const std::string_view text = token.text;
-  const char quote = text.front();
-  if (quote != '"' && quote != '\'') {
-    const std::size_t begin = text.find('(') + 1;
-    const std::size_t closer = begin - text.find('"');
-    const std::size_t end = text.size() >= begin + closer ? text.size() - closer : text.size();
-    piece.add(text.substr(begin, end - begin), token.offset + begin, true);
-    piece.closer = token.offset + end;
-    return;
-  }
-  const std::size_t quotes = text.substr(0, 3) == std::string(3, quote) ? 3 : 1;
-  const bool is_closed = text.size() >= 2 * quotes && text.back() == quote;
-  const std::size_t end = text.size() - (is_closed ? quotes : 0);
-  std::size_t at = quotes;
-  while (at < end) {
-    const std::size_t start = at++;
-    const std::size_t beyond = text.find_first_not_of(" \t\r", at);
-    if (text[start] != '\\' || at == end) {
-      piece.add(text.substr(start, 1), token.offset + start, true);
-    } else if (beyond != std::string_view::npos && text[beyond] == '\n') {
-      at = beyond + 1;
-    } else {
-      piece.add(std::string(1, escaped(text, at)), token.offset + start, false);
-    }
-  }
-  piece.closer = token.offset + at;
-}
-
-// The macros that turn their argument into a string: by their definitions, or else their names.
-class Stringifiers {
- public:
-  explicit Stringifiers(const Tokens& tokens) {
-    for (std::size_t i = 1; i + 3 < tokens.size(); ++i) {
-      if (tokens[i].text != "define" || tokens[i - 1].text != "#") continue;
-      std::size_t close = i + 2;
-      while (close < i + 5 && text_at(tokens, close) != ")") ++close;
-      const std::string_view body = text_at(tokens, close + 1);
-      if (body.empty() || tokens[close + 1].starts_line) continue;
-      if (body == "#" || has(body)) names_.insert(tokens[i + 1].text);
-    }
-  }
-
-  bool has(std::string_view name) const {
-    return names_.count(name) != 0 || name.find("STRINGI") != std::string_view::npos;
-  }
-
- private:
-  std::set<std::string_view> names_;
-};
-
-std::size_t past_brackets(const Tokens& tokens, std::size_t open) {
-  std::size_t depth = 0;
-  for (std::size_t i = open; i < tokens.size(); ++i) {
-    if (tokens[i].text == "(") ++depth;
-    if (tokens[i].text == ")" && --depth == 0) return i + 1;
-  }
-  return tokens.size();
-}
-
-std::vector<Piece> pieces_of(std::string_view text, const Tokens& tokens, Embedded& found) {
-  const Stringifiers stringifiers(tokens);
-  std::vector<Piece> pieces;
-  for (std::size_t i = 0; i < tokens.size();) {
-    const Token& token = tokens[i];
-    const std::string_view before = text_at(tokens, i - 1);
-    const bool is_string =
-        token.kind == TokenKind::string && !is_any(before, {"include", "extern"});
-    const bool is_call = is_name(tokens, i) && text_at(tokens, i + 1) == "(" &&
-                         before != "define" && stringifiers.has(token.text);
-    if (!is_string && !is_call) {
-      found.has_own_device_code |= is_device_word(tokens, i);
-      ++i;
-      continue;
-    }
-    if (pieces.empty() || pieces.back().end != i) pieces.emplace_back().first = i;
-    Piece& piece = pieces.back();
-    piece.end = is_string ? i + 1 : past_brackets(tokens, i + 1);
-    if (is_string) {
-      decode(token, piece);
-    } else {
-      const std::size_t begin = tokens[i + 1].offset + 1;
-      piece.closer = std::max(begin, tokens[piece.end - 1].offset);
-      piece.add(text.substr(begin, piece.closer - begin), begin, true);
-    }
-    i = piece.end;
-  }
-  return pieces;
-}
 
 // What stands between two strings: nothing but the means to join them, a newline, or a value.
 std::string_view filling(const Tokens& tokens, std::size_t begin, std::size_t end) {
@@ -160,22 +25,27 @@ std::string_view filling(const Tokens& tokens, std::size_t begin, std::size_t en
 
 class Joiner {
  public:
-  Joiner(const Tokens& host, Embedded& found) : host_(host), found_(found) {}
+  Joiner(const Tokens& host, bool is_r, Guest& found) : host_(host), is_r_(is_r), found_(found) {}
 
   // A piece that is not code by itself still belongs to code that the last one left unfinished.
-  void offer(const Piece& piece, bool is_known) {
-    const Tokens tokens = lex(piece.text);
-    const bool continues = last_ != nullptr && is_unfinished_ && !leaves_function(piece);
+  void offer(const Piece& piece, const Tokens& tokens) {
+    const bool is_known = has(tokens, starts_kernel);
+    const bool continues =
+        last_ != nullptr && is_unfinished_ &&
+        (is_r_ ? !is_known && piece.text.find_first_of(";{}") != std::string::npos
+               : !leaves_function(piece));
     if (!continues && !is_known && !is_code(tokens)) {
       is_unfinished_ = false;
       return;
     }
     if (last_ != nullptr) {
-      const std::string_view between = continues ? filling(host_, last_->end, piece.first) : "\n";
+      const std::string_view between =
+          continues && !is_r_ ? filling(host_, last_->end, piece.first) : "\n";
       found_.has_holes |= between == kHole;
       code_.add(between, last_->closer, false);
     }
     if (!continues) depth_ = 0;
+    found_.has_holes |= piece.has_holes;
     code_.text += piece.text;
     code_.origins.insert(code_.origins.end(), piece.origins.begin(), piece.origins.end());
     last_ = &piece;
@@ -183,7 +53,7 @@ class Joiner {
   }
 
   Decoded take() {
-    code_.add("\n", last_->closer, false);
+    if (last_ != nullptr) code_.add("\n", last_->closer, false);
     return std::move(code_);
   }
 
@@ -214,7 +84,8 @@ class Joiner {
   }
 
   const Tokens& host_;
-  Embedded& found_;
+  bool is_r_;
+  Guest& found_;
   Decoded code_;
   const Piece* last_ = nullptr;
   int depth_ = 0;
@@ -222,45 +93,154 @@ class Joiner {
   bool in_directive_ = false;
 };
 
-}  // namespace
+// sprintf()'s %.8f would read as a literal.
+bool hide_formats(std::string& text) {
+  const Tokens tokens = lex(text);
+  bool found = false;
+  for (std::size_t i = 1; i < tokens.size(); ++i) {
+    const Token& token = tokens[i];
+    if (token.kind != TokenKind::number || token.spaced || tokens[i - 1].text != "%" ||
+        token.continued || token.text.find('.') == std::string_view::npos) {
+      continue;
+    }
+    std::fill_n(text.begin() + static_cast<std::ptrdiff_t>(tokens[i - 1].offset),
+                token.text.size() + 1, 'x');
+    found = true;
+  }
+  return found;
+}
 
-Embedded find_embedded(const std::shared_ptr<const TextFile>& host) {
-  Embedded found;
-  const std::string_view text = host->written();
-  Tokens tokens;
-  Lexer lexer(text);
-  for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
-    if (token.kind != TokenKind::comment) {
-      tokens.push_back(token);
-    } else if (says_allow(token.text)) {
-      found.allowed.insert(token.line);
+// For each piece, whether it is CUDA C++. One that does not show goes with the next kernel, unless
+// it is the rest of the last.
+std::vector<bool> dialects_of(const std::vector<Piece>& pieces, const std::vector<Tokens>& words) {
+  std::vector<bool> is_cuda(pieces.size());
+  std::size_t settled = 0;
+  bool last = false;
+  std::ptrdiff_t depth = 0;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const auto is_cuda_word = [](const Tokens& all, std::size_t at) {
+      return is_any(all[at].text, {"__global__", "__device__"});
+    };
+    const bool is_cuda_piece = has(words[i], is_cuda_word);
+    const bool shows = is_cuda_piece || has(words[i], starts_kernel);
+    if (shows) {
+      last = is_cuda_piece && pieces[i].text.find("__kernel") == std::string::npos;
+      depth = 0;
+    }
+    for (; (shows || depth > 0) && settled <= i; ++settled) is_cuda[settled] = last;
+    for (const Token& word : words[i]) {
+      if (settled > i)
+        depth += is_any(word.text, {"(", "{"}) ? 1 : is_any(word.text, {")", "}"}) ? -1 : 0;
     }
   }
-  const std::string_view extension = extension_of(host->path());
-  const bool is_script = is_any(extension, {"R", "r", "py"}) ||
-                         (!is_any(extension, {"cl", "cu"}) && starts_as_script(tokens));
-  if (is_script) tokens = lex_script(text);
-  found.is_host_program = is_script ||
-                          is_any(extension, {"cu", "cuh", "c", "cc", "cpp", "cxx", "hpp"}) ||
-                          (!is_any(extension, {"cl", "ocl"}) && has(tokens, is_host_word));
+  for (; settled < pieces.size(); ++settled) is_cuda[settled] = last;
+  return is_cuda;
+}
 
-  const std::vector<Piece> pieces = pieces_of(text, tokens, found);
-  found.has_own_device_code &= !is_script;
+void add_strings(const File& host, const Tokens& tokens, const std::vector<Piece>& pieces,
+                 bool is_r, Embedded& found) {
+  std::vector<Tokens> words;
+  words.reserve(pieces.size());
+  for (const Piece& piece : pieces) words.push_back(lex(piece.text));
   // A file that is one string, for a host program to #include, needs no other sign.
-  const bool is_one_string = pieces.size() == 1 && pieces[0].first == 0 &&
-                             pieces[0].end + 1 >= tokens.size() && is_code(lex(pieces[0].text));
-  const bool has_code = std::any_of(pieces.begin(), pieces.end(), [&](const Piece& piece) {
-    const Tokens words = lex(piece.text);
-    return found.has_own_device_code ? has(words, starts_kernel) && words.size() > 3
-                                     : has(words, is_device_word) && is_code(words);
+  const bool is_one_string = !found.is_document && pieces.size() == 1 && pieces[0].first == 0 &&
+                             pieces[0].end + 1 >= tokens.size() && !is_r && is_code(words[0]);
+  const bool has_code = std::any_of(words.begin(), words.end(), [&](const Tokens& each) {
+    return found.has_own_device_code ? has(each, starts_kernel) && each.size() > 3
+                                     : has(each, is_device_word) && is_code(each);
   });
-  if (!has_code && !is_one_string) return found;
-  Joiner joiner(tokens, found);
-  for (const Piece& piece : pieces) joiner.offer(piece, has(lex(piece.text), starts_kernel));
-  Decoded code = joiner.take();
-  found.has_holes |= has(lex(code.text), is_placeholder);
-  found.code =
-      std::make_shared<const TextFile>(host, std::move(code.text), std::move(code.origins));
+  if (!has_code && !is_one_string) return;
+  const std::vector<bool> is_cuda = dialects_of(pieces, words);
+  for (const bool cuda : {false, true}) {
+    Guest guest;
+    Joiner joiner(tokens, is_r, guest);
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+      if (is_cuda[i] == cuda) joiner.offer(pieces[i], words[i]);
+    }
+    Decoded code = joiner.take();
+    if (code.text.empty()) continue;
+    guest.has_holes |= hide_formats(code.text) || has(lex(code.text), is_placeholder);
+    guest.code = std::make_shared<const TextFile>(host, std::move(code.text),
+                                                  std::move(code.origins), false);
+    found.guests.push_back(std::move(guest));
+  }
+}
+
+// Adds the tokens of C++ from `begin` to the end of `text`. Comments are among them.
+void lex_host(std::string_view text, std::size_t begin, Tokens& tokens) {
+  Lexer lexer(text.substr(begin));
+  for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
+    token.offset += begin;
+    tokens.push_back(token);
+  }
+}
+
+void take_comments(const TextFile& host, Tokens& tokens, Permits& permits) {
+  const auto is_comment = [](const Token& token) { return token.kind == TokenKind::comment; };
+  for (const Token& token : tokens) {
+    if (!is_comment(token) || !Permits::is_permit(token.text)) continue;
+    const std::uint32_t line = host.written_excerpt(static_cast<std::uint32_t>(token.offset)).line;
+    permits.add(token.text, line, line);
+  }
+  tokens.erase(std::remove_if(tokens.begin(), tokens.end(), is_comment), tokens.end());
+}
+
+Embedded find_in_document(const File& host) {
+  Embedded found;
+  found.is_document = true;
+  const std::string_view text = host->written();
+  Tokens script;
+  Tokens compiled;
+  for (Chunk& chunk : chunks_of(text, extension_of(host->path()) == "rnw")) {
+    if (chunk.is_allowed || chunk.code.text.empty()) continue;
+    if (chunk.engine == "r") {
+      lex_script(text.substr(0, chunk.end), chunk.begin, true, script);
+    } else if (is_any(chunk.engine, {"rcpp", "cpp11", "c", "cc", "cpp"})) {
+      lex_host(text.substr(0, chunk.end), chunk.begin, compiled);
+    } else if (is_any(chunk.engine, {"opencl", "cuda"})) {
+      chunk.code.add("\n", chunk.end - 1, false);
+      found.guests.push_back({std::make_shared<const TextFile>(host, std::move(chunk.code.text),
+                                                               std::move(chunk.code.origins), true),
+                              false, chunk.precision});
+    }
+  }
+  take_comments(*host, script, found.permits);
+  take_comments(*host, compiled, found.permits);
+  Tokens rest;
+  add_strings(host, script, pieces_of_r(script), true, found);
+  add_strings(host, compiled, pieces_of(text, compiled, rest), false, found);
+  return found;
+}
+
+}  // namespace
+
+Embedded find_embedded(const File& host) {
+  const FileKind kind = kind_of(host->path());
+  if (kind == FileKind::document) return find_in_document(host);
+  Embedded found;
+  const std::string_view text = host->written();
+  const std::string extension = extension_of(host->path());
+  Tokens tokens;
+  if (kind != FileKind::script) lex_host(text, 0, tokens);
+  take_comments(*host, tokens, found.permits);
+  const bool is_script =
+      kind == FileKind::script || (kind == FileKind::unknown && starts_as_script(tokens));
+  const bool is_r = extension == "r" ||
+                    (is_script && extension != "py" && text.find("<-") != std::string_view::npos);
+  if (is_script) {
+    tokens.clear();
+    found.permits = {};
+    lex_script(text, 0, is_r, tokens);
+    take_comments(*host, tokens, found.permits);
+  }
+  Tokens rest;
+  const std::vector<Piece> pieces = is_r ? pieces_of_r(tokens) : pieces_of(text, tokens, rest);
+  const bool has_host_words = kind != FileKind::opencl && has(rest, is_host_word);
+  found.is_host_program = is_script || kind == FileKind::cuda || kind == FileKind::host ||
+                          extension == "hpp" || has_host_words;
+  found.has_own_device_code = !is_script && has(rest, is_device_word);
+  found.is_surely_device = !is_script && has(rest, is_sure_device_word);
+  add_strings(host, tokens, pieces, is_r, found);
   return found;
 }
 

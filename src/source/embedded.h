@@ -1,21 +1,29 @@
-// Device code that a host program holds in strings.
+// Device code that a host program holds in strings, or a document in chunks.
 #pragma once
 
-#include <memory>
-#include <set>
+#include <optional>
+#include <vector>
 
-#include "source/text_file.h"
+#include "source/shelf.h"
 
 namespace strictgpu::source {
 
-struct Embedded {
-  std::shared_ptr<const TextFile> code;  // the strings, decoded and joined; null if there are none
-  bool has_holes = false;                // the program puts in parts of its own as it runs
-  std::set<std::uint32_t> allowed;       // the host's lines that say "strictgpu: allow"
-  bool has_own_device_code = false;      // outside its strings
-  bool is_host_program = false;          // by its name, its headers or its calls
+// Text that is compiled as one: a chunk, or all the strings of one dialect, decoded and joined.
+struct Guest {
+  File code;
+  bool has_holes = false;              // the program puts in parts of its own as it runs
+  std::optional<Precision> precision;  // that a chunk asks for
 };
 
-Embedded find_embedded(const std::shared_ptr<const TextFile>& host);
+struct Embedded {
+  std::vector<Guest> guests;
+  Permits permits;                   // of the host's comments
+  bool has_own_device_code = false;  // outside its strings
+  bool is_surely_device = false;     // and by words that no host program has
+  bool is_host_program = false;      // by its name, its headers or its calls
+  bool is_document = false;
+};
+
+Embedded find_embedded(const File& host);
 
 }  // namespace strictgpu::source

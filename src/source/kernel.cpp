@@ -226,9 +226,11 @@ std::set<std::string> varying_parameters(const Unit& unit, const Item& item,
                                          const ReadOptions& options) {
   std::set<std::string> names;
   Branches branches(Freedom::none);
+  Shelf shelf(options);
   branches.learn(unit, {}, true);
   while (const std::optional<Assumptions> assumed = branches.next()) {
-    const Unit other = preprocess(unit.inclusions[0].file, options, unit.precision, *assumed);
+    const Unit other =
+        preprocess(unit.inclusions[0].file, options, unit.precision, *assumed, shelf);
     branches.learn(other, *assumed, true);
     const Outline outline(other);
     for (const Index kernel : outline.kernels()) {

@@ -43,6 +43,12 @@ void Lexer::advance() {
   if (at_ < text_.size() && text_[at_++] == '\n') ++line_;
 }
 
+// The quick way through a comment. It also stops wherever a line may end.
+void Lexer::skip_until(char stop) {
+  while (at_ < text_.size() && text_[at_] != stop && text_[at_] != '\n' && text_[at_] != '\\')
+    ++at_;
+}
+
 Token Lexer::next() {
   while (at_ < text_.size()) {
     const char c = text_[at_];
@@ -93,7 +99,10 @@ TokenKind Lexer::read_token() {
     return c == '"' ? TokenKind::string : TokenKind::character;
   }
   if (c == '/' && peek(1) == '/') {
-    while (!at_end() && peek() != '\n') advance();
+    while (!at_end() && peek() != '\n') {
+      advance();
+      skip_until('\n');
+    }
     return TokenKind::comment;
   }
   if (c == '/' && peek(1) == '*') {
@@ -151,6 +160,7 @@ void Lexer::read_block_comment() {
   advance();
   advance();
   while (at_ < text_.size()) {
+    skip_until('*');
     const bool star = peek() == '*';
     advance();
     if (star && peek() == '/') {
@@ -210,14 +220,6 @@ std::vector<Token> lex(std::string_view text) {
     if (token.kind != TokenKind::comment) tokens.push_back(token);
   }
   return tokens;
-}
-
-bool says_allow(std::string_view comment) {
-  constexpr std::string_view kMark = "strictgpu:";
-  const std::size_t mark = comment.find(kMark);
-  if (mark == std::string_view::npos) return false;
-  const Token word = Lexer(comment.substr(mark + kMark.size())).next();
-  return word.text == "allow";
 }
 
 std::string spelling(const Token& token) {

@@ -44,6 +44,7 @@ class Lexer {
   std::size_t past_continuations(std::size_t at) const;
   char peek(int ahead = 0) const;
   void advance();
+  void skip_until(char stop);
   bool at_end() const { return past_continuations(at_) >= text_.size(); }
   TokenKind read_token();
   void read_number();
@@ -62,9 +63,6 @@ class Lexer {
 
 // Every token but comments and the end.
 std::vector<Token> lex(std::string_view text);
-
-// Whether the comment says "strictgpu: allow".
-bool says_allow(std::string_view comment);
 
 // The token's text with continued lines joined.
 std::string spelling(const Token& token);

@@ -14,7 +14,9 @@ namespace strictgpu::source {
 struct Finding {
   std::string file;  // the include that it is in; empty for the text itself
   Excerpt place;
-  const char* rule = "";
+  Rule rule = Rule::double_literal;
+  Severity severity = Severity::warning;
+  std::string function;  // that it is in, if any
   std::string problem;
   std::string cure;
   bool fixable = false;
@@ -27,6 +29,8 @@ struct LintOptions {
   // what it reaches, in the one precision that it will have. Faults of syntax are then left to the
   // compiler, and fix() may inline an include in order to mend it.
   std::optional<std::string> kernel;
+  Rules disabled{};
+  Severity least = Severity::note;  // that is reported, and mended
 };
 
 struct Verdict {

@@ -34,6 +34,7 @@ class Planner {
       : unit_(unit), outline_(outline), items_(outline.items()), precision_(precision) {
     plan_.users.resize(items_.size());
     plan_.unsure.resize(items_.size());
+    plan_.idle.resize(items_.size());
   }
 
   Plan for_kernel(Index kernel) {
@@ -44,7 +45,7 @@ class Planner {
     return finish({kernel});
   }
 
-  Plan for_text() {
+  Plan for_text(bool shares_headers) {
     const auto [prevailing, agreed] = prevailing_width(outline_);
     const Width usual = agreed ? prevailing : Width::unknown;
     // Kernels first; then the device code that none of them uses.
@@ -54,9 +55,12 @@ class Planner {
         const Item& item = items_[i];
         const bool is_kernel = item.is_kernel && item.body != kNone;
         if (kernels ? !is_kernel : plan_.users[i] != 0 || !outline_.is_device_code(i)) continue;
+        plan_.idle[i] = !kernels && item.name == kNone;
+        const bool is_shared =
+            shares_headers && unit_.spots[unit_.words[item.begin].site].inclusion != 0;
         const bool is_own = item.width != Width::unknown &&
-                            (is_kernel || item.width >= Width::generic || !agreed || is_apart(i) ||
-                             (prevailing == Width::generic && item.body != kNone));
+                            (is_kernel || is_shared || item.width >= Width::generic || !agreed ||
+                             is_apart(i) || (prevailing == Width::generic && item.body != kNone));
         roots[static_cast<std::size_t>(is_own ? item.width : usual)].push_back(i);
       }
       settled_ = plan_.users;
@@ -135,9 +139,9 @@ class Planner {
 }  // namespace
 
 Plan make_plan(const Unit& unit, const Outline& outline, std::optional<Precision> precision,
-               Index kernel) {
+               Index kernel, bool shares_headers) {
   Planner planner(unit, outline, precision);
-  return kernel == kNone ? planner.for_text() : planner.for_kernel(kernel);
+  return kernel == kNone ? planner.for_text(shares_headers) : planner.for_kernel(kernel);
 }
 
 }  // namespace strictgpu::source

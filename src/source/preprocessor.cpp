@@ -1,12 +1,12 @@
 // Directives: conditionals, includes and definitions. Faults in them are left to the compiler.
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "source/branches.h"
 #include "source/condition.h"
 #include "source/macros.h"
 #include "source/open_macros.h"
+#include "source/signs.h"
 #include "source/source_limits.h"
 #include "source/unit.h"
 
@@ -24,21 +24,12 @@ bool is_reserved(std::string_view name) {
          starts_with(name, "M_");
 }
 
-std::string folder_of(const std::string& path) {
-  return path.substr(0, path.find_last_of("/\\") + 1);
-}
-
-bool is_absolute(std::string_view path) {
-  return starts_with(path, "/") || starts_with(path, "\\") || (path.size() > 1 && path[1] == ':');
-}
-
 class Preprocessor {
  public:
-  Preprocessor(Unit& unit, const ReadOptions& options, const Assumptions& assumed)
-      : unit_(unit),
-        options_(options),
-        assumed_(assumed),
-        expander_(unit, [this] { return next_word(); }) {}
+  Preprocessor(Unit& unit, const ReadOptions& options, const Assumptions& assumed, Shelf& shelf)
+      : unit_(unit), options_(options), assumed_(assumed), shelf_(shelf), expander_(unit, [this] {
+          return next_word();
+        }) {}
 
   void run(std::shared_ptr<const TextFile> file) {
     predefine();
@@ -64,10 +55,8 @@ class Preprocessor {
     bool is_tested = false;  // that test is this conditional's latest
   };
   struct Reader {
-    Lexer lexer;
+    const Token* ahead = nullptr;
     Index inclusion = 0;
-    Token ahead;
-    std::uint32_t logical_line = 1;
     std::vector<Conditional> conditionals;
   };
 
@@ -122,38 +111,20 @@ class Preprocessor {
   void enter(std::shared_ptr<const TextFile> file, Index spot) {
     expander_.spend_bytes(file->text().size(), spot);
     const auto index = static_cast<Index>(unit_.inclusions.size());
-    readers_.push_back({Lexer(file->text()), index, {}, 1, {}});
+    readers_.push_back({file->lexed().tokens.data(), index, {}});
     unit_.inclusions.emplace_back().file = std::move(file);
-    take();
   }
 
-  // The token ahead. Reads the one after it, taking note of the comments on the way.
-  Token take() {
-    Reader& reader = readers_.back();
-    const Token token = reader.ahead;
-    for (;;) {
-      reader.ahead = reader.lexer.next();
-      if (reader.ahead.starts_line) reader.logical_line = reader.ahead.line;
-      if (reader.ahead.kind != TokenKind::comment) return token;
-      const std::string_view comment = reader.ahead.text;
-      if (says_allow(comment)) {
-        const TextFile& file = *inclusion().file;
-        const std::uint32_t line = file.line_of(static_cast<std::uint32_t>(reader.ahead.offset));
-        inclusion().allowed.push_back(
-            file.is_embedded() ? Span{line, line} : Span{reader.logical_line, reader.lexer.line()});
-      }
-      if (starts_with(comment, "/*") &&
-          (comment.size() < 4 || comment.substr(comment.size() - 2) != "*/")) {
-        note_flaw("A comment is never closed", word_of(reader.ahead, reader.inclusion).site);
-      }
-    }
-  }
+  const Token& take() { return *readers_.back().ahead++; }
 
   Word next_word() {
     while (!readers_.empty()) {
-      const Token token = take();
+      const Token& token = take();
       Reader& reader = readers_.back();
       if (token.kind == TokenKind::end) {
+        if (const std::optional<Token>& comment = inclusion().file->lexed().open_comment) {
+          note_flaw("A comment is never closed", word_of(*comment, reader.inclusion).site);
+        }
         if (!reader.conditionals.empty()) {
           note_flaw("A conditional has no #endif", reader.conditionals.back().spot);
         }
@@ -172,7 +143,7 @@ class Preprocessor {
   void note_skipped(const Token& name, const Reader& reader) {
     if (reader.conditionals.back().doubtful) unit_.doubtful.push_back(symbol_of(name));
     if (name.text != "__kernel" && name.text != "__global__" &&
-        (name.text != "kernel" || reader.ahead.text != "void")) {
+        (name.text != "kernel" || reader.ahead->text != "void")) {
       return;
     }
     const auto skipping = std::find_if(reader.conditionals.begin(), reader.conditionals.end(),
@@ -202,7 +173,7 @@ class Preprocessor {
     const Index file = readers_.back().inclusion;
     const Index spot = word_of(hash, file).site;
     std::vector<Word> line;
-    while (!readers_.back().ahead.starts_line) line.push_back(word_of(take(), file));
+    while (!readers_.back().ahead->starts_line) line.push_back(word_of(take(), file));
     const Span span{unit_.spots[spot].offset, unit_.spots.back().end};
     const auto says = [&](std::size_t i, std::string_view text) {
       return i < line.size() && line[i].is_name() && unit_.symbols.name(line[i].symbol) == text;
@@ -328,25 +299,7 @@ class Preprocessor {
                        " deep or " + std::to_string(limits::kIncludes) + " in all",
                    spot);
     }
-    std::vector<std::string> paths;
-    if (is_absolute(header)) {
-      paths.push_back(header);
-    } else {
-      if (quoted) paths.push_back(folder_of(inclusion().file->path()) + header);
-      for (const std::string& folder : options_.include_folders) {
-        paths.push_back(std::string(folder).append("/").append(header));
-      }
-    }
-    for (const std::string& path : paths) {
-      const auto [entry, is_new] = files_.try_emplace(path);
-      if (is_new && options_.read_file) {
-        if (std::optional<std::string> text = options_.read_file(path)) {
-          entry->second = std::make_shared<TextFile>(path, std::move(*text));
-        }
-      }
-      if (entry->second) return entry->second;
-    }
-    return nullptr;
+    return shelf_.find(header, quoted, inclusion().file->path());
   }
 
   void include(const std::vector<Word>& written, Span span) {
@@ -376,10 +329,10 @@ class Preprocessor {
   Unit& unit_;
   const ReadOptions& options_;
   const Assumptions& assumed_;
+  Shelf& shelf_;
   Expander expander_;
   OpenMacros macros_{unit_, expander_};
   std::vector<Reader> readers_;
-  std::map<std::string, std::shared_ptr<const TextFile>> files_;
   std::set<std::string_view> once_;
   std::size_t includes_ = 0;
 };
@@ -411,21 +364,24 @@ std::shared_ptr<const TextFile> text_file(std::string_view text, const ReadOptio
 }
 
 Unit preprocess(std::string_view text, const ReadOptions& options, Precision precision) {
-  return preprocess(text_file(text, options), options, precision, {});
+  Shelf shelf(options);
+  return preprocess(text_file(text, options), options, precision, {}, shelf);
 }
 
 Unit preprocess(const std::shared_ptr<const TextFile>& file, const ReadOptions& options,
-                Precision precision, const Assumptions& assumed) {
+                Precision precision, const Assumptions& assumed, Shelf& shelf) {
   const std::string_view text = file->text();
   const auto read_as = [&](Dialect dialect) {
     Unit unit;
     unit.dialect = dialect;
     unit.precision = precision;
-    Preprocessor(unit, options, assumed).run(file);
+    Preprocessor(unit, options, assumed, shelf).run(file);
     return unit;
   };
   // The guess only saves time: the words decide, and they may come from a macro or an include.
   const auto has = [&](std::string_view word) { return text.find(word) != std::string_view::npos; };
+  const bool is_cu = kind_of(file->path()) == FileKind::cuda && !file->is_embedded();
+  if (is_cu && !has("__kernel") && !has("kernel void")) return read_as(Dialect::cuda);
   const bool cuda = (has("__global__") || has("__device__")) && !has("__kernel");
   const Dialect other = cuda ? Dialect::opencl : Dialect::cuda;
   Unit unit = read_as(cuda ? Dialect::cuda : Dialect::opencl);

@@ -10,23 +10,40 @@ namespace {
 std::uint8_t judged_in(Precision precision) { return precision == Precision::f32 ? 1 : 2; }
 std::uint8_t meant_in(Precision precision) { return precision == Precision::f32 ? 4 : 8; }
 
-std::string name_of(const Unit& unit, Index inclusion) {
-  return inclusion == 0 ? "" : unit.inclusions[inclusion].file->path();
+constexpr std::uint8_t kPinned = 16;  // by another file that includes it
+
+const std::string& path_of(const Unit& unit, Index inclusion) {
+  return unit.inclusions[inclusion].file->path();
 }
 
-bool is_allowed(const Finding& finding, const Telling& telling) {
-  return telling.allowed != nullptr && finding.file.empty() &&
-         telling.allowed->count(finding.place.line) != 0;
+bool is_allowed(const Finding& finding, Index inclusion, const Telling& telling) {
+  Rules allowed = telling.disabled;
+  if (telling.permits != nullptr && inclusion == 0)
+    allowed |= telling.permits->on(finding.place.line);
+  return (allowed & only(finding.rule)).any();
 }
 
 }  // namespace
+
+std::string mended(std::string_view written, std::vector<Edit> edits) {
+  // A word's replacement comes before that of a typeset character in it, and covers that too.
+  const auto key = [](const Edit& edit) {
+    return std::tuple<std::uint32_t, std::uint32_t, const std::string&>(edit.offset, ~edit.length,
+                                                                        edit.text);
+  };
+  std::sort(edits.begin(), edits.end(), [&](auto& a, auto& b) { return key(a) < key(b); });
+  edits.erase(
+      std::unique(edits.begin(), edits.end(), [&](auto& a, auto& b) { return key(a) == key(b); }),
+      edits.end());
+  return edited(written, std::move(edits));
+}
 
 bool Gatherer::add_change(const Unit& unit, Index inclusion, Edit edit, Entry& entry) {
   const std::shared_ptr<const TextFile>& file = unit.inclusions[inclusion].file;
   std::optional<Edit> outer = file->outermost(std::move(edit));
   if (!outer) return false;
   if (inclusion != 0) includes_.try_emplace(file->path(), file);
-  entry.changes.push_back({name_of(unit, inclusion), std::move(*outer)});
+  entry.changes.push_back({path_of(unit, inclusion), std::move(*outer)});
   return true;
 }
 
@@ -35,15 +52,17 @@ void Gatherer::add(const Unit& unit, std::vector<Fault> faults, const Telling& t
   for (Fault& fault : faults) {
     const Spot& spot = unit.spots[fault.spot];
     Entry entry;
-    entry.finding = {name_of(unit, spot.inclusion),
+    entry.finding = {path_of(unit, spot.inclusion),
                      unit.inclusions[spot.inclusion].file->excerpt(spot.offset),
                      fault.rule,
+                     fault.severity,
+                     std::move(fault.function),
                      fault.problem + telling.remark,
                      std::move(fault.cure),
                      fault.fixable && telling.may_mend,
                      fault.is_left};
-    if (is_allowed(entry.finding, telling)) continue;
-    entry.yields_to = meant_in(unit.precision);
+    if (is_allowed(entry.finding, spot.inclusion, telling)) continue;
+    entry.yields_to = meant_in(unit.precision) | kPinned;
     if (!fault.suits_both) entry.yields_to |= judged_in(other);
     for (Patch& patch : fault.patches) {
       const TextFile& file = *unit.inclusions[patch.inclusion].file;
@@ -53,11 +72,12 @@ void Gatherer::add(const Unit& unit, std::vector<Fault> faults, const Telling& t
           unit, patch.inclusion, {offset, end - offset, std::move(patch.edit.text)}, entry);
     }
     if (!entry.finding.fixable) entry.changes.clear();
+    mendable_ += entry.changes.empty() ? 0 : 1;
     entries_.push_back(std::move(entry));
   }
 }
 
-void Gatherer::add_typeset(const Unit& unit, const Telling& telling) {
+void Gatherer::add_typeset(const Unit& unit, const Plan& plan, const Telling& telling) {
   for (Index index = 0; index < unit.inclusions.size(); ++index) {
     const Inclusion& inclusion = unit.inclusions[index];
     auto skipped = inclusion.skipped.begin();
@@ -67,16 +87,19 @@ void Gatherer::add_typeset(const Unit& unit, const Telling& telling) {
       const std::string plain(typeset.plain);
       Entry entry;
       const bool fixable =
-          (index == 0 || telling.compiling) &&
+          plan.access[index] != Access::none &&
           add_change(unit, index, {typeset.written_offset, typeset.written_length, plain}, entry);
-      entry.finding = {name_of(unit, index),
+      entry.finding = {path_of(unit, index),
                        inclusion.file->written_excerpt(typeset.written_offset),
-                       "typeset_character",
+                       Rule::typeset_character,
+                       Severity::error,
+                       "",
                        "This is " + typeset.name + ", as pasted from a page.",
                        plain.empty()  ? "Delete it."
                        : plain == " " ? "Write a plain space."
                                       : "Write `" + plain + "`.",
                        fixable};
+      if ((telling.disabled & only(Rule::typeset_character)).any()) continue;
       entries_.push_back(std::move(entry));
     }
   }
@@ -85,7 +108,7 @@ void Gatherer::add_typeset(const Unit& unit, const Telling& telling) {
 void Gatherer::hold(const Unit& unit, const Judgement& judgement) {
   std::vector<std::vector<std::uint8_t>*> holds;
   holds.reserve(unit.inclusions.size());
-  for (Index i = 0; i < unit.inclusions.size(); ++i) holds.push_back(&holds_[name_of(unit, i)]);
+  for (Index i = 0; i < unit.inclusions.size(); ++i) holds.push_back(&holds_[path_of(unit, i)]);
   const auto mark = [&](Index index, std::uint8_t bit) {
     const Spot& spot = unit.spots[index];
     if (spot.inclusion == kNone) return;
@@ -98,11 +121,7 @@ void Gatherer::hold(const Unit& unit, const Judgement& judgement) {
   };
   for (const Index spot : judgement.judged) mark(spot, judged_in(unit.precision));
   for (const Index spot : judgement.meant) mark(spot, meant_in(unit.precision));
-}
-
-bool Gatherer::has_edits() const {
-  return std::any_of(entries_.begin(), entries_.end(),
-                     [](const Entry& entry) { return !entry.changes.empty(); });
+  for (const Index spot : judgement.pinned) mark(spot, kPinned);
 }
 
 bool Gatherer::is_held(const Entry& entry) const {
@@ -114,24 +133,38 @@ bool Gatherer::is_held(const Entry& entry) const {
 }
 
 // Macros, includes, branches and the two precisions repeat themselves.
-Report Gatherer::finish(Verdict verdict) {
+Report Gatherer::finish(Verdict verdict, const std::optional<std::string>& own, Severity least) {
   Report report{std::move(verdict), {}, std::move(includes_)};
   std::vector<Finding>& findings = report.verdict.findings;
+  // A place is as grave as its gravest use.
+  using Place = std::tuple<std::string, std::uint32_t, std::uint32_t, Rule>;
+  const auto place_of = [](const Finding& finding) {
+    return Place(finding.file, finding.place.line, finding.place.column, finding.rule);
+  };
+  std::map<Place, Severity> gravest;
+  for (const Entry& entry : entries_) {
+    Severity& severity = gravest[place_of(entry.finding)];
+    severity = std::max(severity, entry.finding.severity);
+  }
   for (Entry& entry : entries_) {
+    const Severity severity = gravest[place_of(entry.finding)];
+    if (severity < least) continue;
+    entry.finding.severity = severity;
     if (is_held(entry)) {
       entry.finding.fixable = false;
       entry.finding.is_left = true;
-      entry.finding.cure += " It is left, as that would not suit another branch.";
+      entry.finding.cure += " It is left, as that would not suit another branch or file.";
       entry.changes.clear();
     }
     for (Change& change : entry.changes) {
-      report.edits[change.file].push_back(std::move(change.edit));
+      report.edits[change.file == own ? "" : change.file].push_back(std::move(change.edit));
     }
+    if (entry.finding.file == own) entry.finding.file.clear();
     findings.push_back(std::move(entry.finding));
   }
   const auto key = [](const Finding& finding) {
     return std::tuple<const std::string&, std::uint32_t, std::uint32_t, std::string_view>(
-        finding.file, finding.place.line, finding.place.column, finding.rule);
+        finding.file, finding.place.line, finding.place.column, name_of(finding.rule));
   };
   const auto before = [&](const Finding& a, const Finding& b) {
     return key(a) < key(b) || (key(a) == key(b) && !a.fixable && b.fixable);

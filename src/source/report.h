@@ -18,23 +18,31 @@ struct Report {
   std::map<std::string, std::shared_ptr<const TextFile>> includes;
 };
 
+// One mending can uncover another, as when a float becomes a double; two rounds are usual.
+inline constexpr int kMendingRounds = 12;
+
+// Applies a report's edits to one file.
+std::string mended(std::string_view written, std::vector<Edit> edits);
+
 // How the faults of one reading are to be told.
 struct Telling {
-  std::string remark;                                // added to each problem
-  const std::set<std::uint32_t>* allowed = nullptr;  // lines of the text itself
+  std::string remark;                // added to each problem
+  const Permits* permits = nullptr;  // of the host, if the text itself is in one
+  Rules disabled;
   bool may_mend = true;
-  bool compiling = false;
 };
 
 class Gatherer {
  public:
   void add(const Unit& unit, std::vector<Fault> faults, const Telling& telling);
-  void add_typeset(const Unit& unit, const Telling& telling);
+  void add_typeset(const Unit& unit, const Plan& plan, const Telling& telling);
   // Keeps what this reading needs as it is from the patches of every other.
   void hold(const Unit& unit, const Judgement& judgement);
-  bool has_edits() const;
+  // How many findings so far would be mended.
+  std::size_t mendable() const { return mendable_; }
 
-  Report finish(Verdict verdict);
+  // The file with the path `own` gets an empty name. Findings below `least` are dropped.
+  Report finish(Verdict verdict, const std::optional<std::string>& own, Severity least);
 
  private:
   struct Change {
@@ -51,6 +59,7 @@ class Gatherer {
   bool is_held(const Entry& entry) const;
 
   std::vector<Entry> entries_;
+  std::size_t mendable_ = 0;
   std::map<std::string, std::vector<std::uint8_t>> holds_;  // by file and offset
   std::map<std::string, std::shared_ptr<const TextFile>> includes_;
 };

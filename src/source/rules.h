@@ -16,7 +16,9 @@ struct Patch {
 
 struct Fault {
   Index spot = 0;  // in a file
-  const char* rule = "";
+  Rule rule = Rule::double_literal;
+  Severity severity = Severity::warning;
+  std::string function;  // that it is in, if any
   std::string problem;
   std::string cure;
   std::vector<Patch> patches;
@@ -30,10 +32,11 @@ struct Judgement {
   // The spots that were judged in the unit's precision alone, and those that are meant as they are.
   std::vector<Index> judged;
   std::vector<Index> meant;
+  std::vector<Index> pinned;  // in included files: spots that this unit needs as they are
 };
 
 // Judges the items whose users have the unit's precision or are generic. A word that a macro
-// repeats may give a fault each time. Patches are to the text itself unless it is being compiled.
+// repeats may give a fault each time. Patches are to the files that the plan gives access to.
 Judgement find_faults(const Unit& unit, const Outline& outline, const Plan& plan);
 
 }  // namespace strictgpu::source

@@ -5,8 +5,6 @@
 #include <cstdio>
 #include <utility>
 
-#include "source/lexer.h"
-
 namespace strictgpu::source {
 namespace {
 
@@ -77,10 +75,37 @@ TextFile::TextFile(std::string path, std::string written)
 }
 
 TextFile::TextFile(std::shared_ptr<const TextFile> host, std::string decoded,
-                   std::vector<std::uint32_t> origins)
+                   std::vector<std::uint32_t> origins, bool is_chunk)
     : TextFile(host->path(), std::move(decoded)) {
   host_ = std::move(host);
   origins_ = std::move(origins);
+  is_chunk_ = is_chunk;
+}
+
+const Lexed& TextFile::lexed() const {
+  if (lexed_) return *lexed_;
+  auto lexed = std::make_unique<Lexed>();
+  Lexer lexer(text());
+  std::uint32_t logical_line = 1;
+  do {
+    Token token = lexer.next();
+    for (;; token = lexer.next()) {
+      if (token.starts_line) logical_line = token.line;
+      if (token.kind != TokenKind::comment) break;
+      const std::string_view comment = token.text;
+      if (Permits::is_permit(comment)) {
+        const std::uint32_t line = line_of(static_cast<std::uint32_t>(token.offset));
+        lexed->permits.add(comment, host_ ? line : logical_line, host_ ? line : lexer.line());
+      }
+      if (comment.substr(0, 2) == "/*" &&
+          (comment.size() < 4 || comment.substr(comment.size() - 2) != "*/")) {
+        lexed->open_comment = token;
+      }
+    }
+    lexed->tokens.push_back(token);
+  } while (lexed->tokens.back().kind != TokenKind::end);
+  lexed_ = std::move(lexed);
+  return *lexed_;
 }
 
 std::uint32_t TextFile::origin(std::uint32_t at) const {
@@ -91,7 +116,7 @@ std::optional<Edit> TextFile::outermost(Edit edit) const {
   if (!host_) return edit;
   const std::uint32_t offset = origin(edit.offset);
   if (host_->written_.compare(offset, edit.length, written_, edit.offset, edit.length) != 0 ||
-      edit.text.find_first_of("\"'\\") != std::string::npos) {
+      (!is_chunk_ && edit.text.find_first_of("\"'\\") != std::string::npos)) {
     return std::nullopt;
   }
   edit.offset = offset;

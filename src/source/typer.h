@@ -1,6 +1,6 @@
 // The inside of follow_types(): statements are in typing.cpp, expressions in
-// typing_expressions.cpp, calls in typing_calls.cpp, and what the author meant in
-// typing_intent.cpp.
+// typing_expressions.cpp, calls in typing_calls.cpp, what the author meant in typing_intent.cpp,
+// and what becomes of constants in typing_fates.cpp.
 #pragma once
 
 #include <optional>
@@ -9,6 +9,8 @@
 #include "source/typing.h"
 
 namespace strictgpu::source {
+
+bool fits_float(std::optional<double> x);
 
 class Typer {
  public:
@@ -76,10 +78,14 @@ class Typer {
   Typed operate(Index sign, const Typed& left, const Typed& right);
   Typed merge(const Typed& left, const Typed& right);
 
-  void store(const Typed& value, const Type& target);
+  // It is not plain in `a += value`.
+  void store(const Typed& value, const Type& target, bool is_plain = true);
   void feed(const Typed& value, bool constants_only = false);
   void blame(const Type& type);
   void join_quotients(Typed& to, const Typed& from);
+
+  void seal(Index begin, Index end, Fate fate);
+  void seal_comparison(Index sign, const Typed& left, const Typed& right);
 
   void keep(Index begin, Index end);
   bool is_chosen(const Type& type) const;

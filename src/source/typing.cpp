@@ -190,7 +190,8 @@ void Typer::initializer(const Type& type) {
   --depth_;
 }
 
-void Typer::store(const Typed& value, const Type& target) {
+void Typer::store(const Typed& value, const Type& target, bool is_plain) {
+  if (is_plain) seal(value.begin, value.end, Fate::settled);
   keep_if_stored(value, target);
   if (value.type.depth > 0) blame(value.type);  // the pointer's float spreads
   if (!target.is_floating()) return;
@@ -220,6 +221,7 @@ Notes follow_types(const Unit& unit, const Outline& outline, const std::vector<b
                    Numbers& numbers) {
   Notes notes;
   notes.excuses.resize(unit.words.size());
+  notes.fates.resize(unit.words.size());
   notes.followed.resize(unit.words.size());
   notes.alias.resize(outline.items().size());
   Typer typer(unit, numbers, notes);

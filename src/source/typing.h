@@ -17,6 +17,14 @@ enum class Excuse : std::uint8_t {
   cast,    // a literal or constant that is the whole operand of a cast, as in (real)0.1
 };
 
+// What becomes of a literal or constant.
+enum class Fate : std::uint8_t {
+  computed,   // with, as the kernel runs; or we cannot tell
+  settled,    // the compiler converts it, or it is compared and a float holds it exactly
+  compared,   // and no float holds it
+  never_met,  // likewise, for equality with a float
+};
+
 // An integer division whose result is converted to a floating type.
 struct Division {
   Index begin = 0;
@@ -37,6 +45,7 @@ struct IntegerArgument {
 
 struct Notes {
   std::vector<Excuse> excuses;  // by word
+  std::vector<Fate> fates;      // by word
   std::vector<Division> divisions;
   std::vector<IntegerArgument> integer_arguments;
   // Harmless-looking floats that cause float arithmetic, or that make a call ambiguous.

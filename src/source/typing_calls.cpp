@@ -52,6 +52,10 @@ Typer::Typed Typer::call(Index function, const std::vector<Typed>& arguments) {
       }
     }
   }
+  // These have one signature, so their arguments are converted.
+  if (meaning.role == Role::function || meaning.has_precision) {
+    for (const Typed& argument : arguments) seal(argument.begin, argument.end, Fate::settled);
+  }
   weigh_call(function, arguments, result);
   if (meaning.role == Role::none) result.type.holds |= declarations_.precisions_of_member(function);
   return result;

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "source/condition.h"
 #include "source/typer.h"
@@ -29,11 +28,6 @@ std::optional<double> fold(Symbol sign, std::optional<double> a, std::optional<d
   if (sign == op("/") && *b != 0) return *a / *b;
   if (sign == op("<<") && *b >= 0 && *b < 64) return std::ldexp(*a, static_cast<int>(*b));
   return std::nullopt;
-}
-
-bool fits_float(std::optional<double> x) {
-  return x && std::fabs(*x) <= static_cast<double>(std::numeric_limits<float>::max()) &&
-         static_cast<double>(static_cast<float>(*x)) == *x;
 }
 
 bool is_assignment(Symbol symbol) {
@@ -80,9 +74,9 @@ Typer::Typed Typer::assignment() {
     value = merge(yes, assignment());
     --depth_;
   } else if (is_assignment(word().symbol)) {
-    ++at_;
+    const bool is_plain = unit_.words[at_++].is("=");
     descend();
-    store(assignment(), value.type);
+    store(assignment(), value.type, is_plain);
     value = {value.type, begin, at_, kNone, std::nullopt};
     --depth_;
   }
@@ -124,6 +118,7 @@ Typer::Typed Typer::operate(Index sign, const Typed& left, const Typed& right) {
   const Word& word = unit_.words[sign];
   Typed result = merge(left, right);
   const std::optional<double> constant = fold(word.symbol, left.constant, right.constant);
+  seal_comparison(sign, left, right);
   if (precedence_of(word.symbol) < precedence_of(op("+")) || word.is("%") ||
       (left.type.depth > 0 && right.type.depth > 0)) {
     return {type_of(Kind::integer), 0, 0, kNone, constant};
@@ -254,6 +249,7 @@ Typer::Typed Typer::cast(const Type& type) {
 Typer::Typed Typer::converted(const Type& type, const std::vector<Typed>& operands) {
   for (const Typed& operand : operands) {
     keep_if_cast(operand, type);
+    seal(operand.begin, operand.end, Fate::settled);
     if (type.is_floating()) feed(operand, true);
     if (type.depth > 0) blame(operand.type);
     if (operand.lone != kNone && type.lanes == 1 && type.kind != Kind::record) {

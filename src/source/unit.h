@@ -12,6 +12,7 @@
 
 #include "source/kernel.h"
 #include "source/lexer.h"
+#include "source/shelf.h"
 #include "source/text_file.h"
 #include "source/vocabulary.h"
 
@@ -76,7 +77,6 @@ struct Inclusion {
   std::shared_ptr<const TextFile> file;
   std::vector<Span> directives;  // but for pragmas such as unroll, which belong to their code
   std::vector<Span> skipped;     // by a conditional
-  std::vector<Span> allowed;     // first and last line, where a comment says "strictgpu: allow"
   // Each local #include or #pragma once, with the inclusion that takes its place, or kNone.
   std::vector<std::pair<Span, Index>> replaced;
 };
@@ -149,7 +149,7 @@ struct Unit {
 // Preprocesses `text` with `real` in the given precision, in the dialect that the text shows.
 Unit preprocess(std::string_view text, const ReadOptions& options, Precision precision);
 Unit preprocess(const std::shared_ptr<const TextFile>& file, const ReadOptions& options,
-                Precision precision, const Assumptions& assumed);
+                Precision precision, const Assumptions& assumed, Shelf& shelf);
 
 // Throws Error if the text is past the size limit.
 std::shared_ptr<const TextFile> text_file(std::string_view text, const ReadOptions& options);
