@@ -61,6 +61,34 @@ cpp_call <- function(operation, args, stays, n = NULL, precision = NULL, device 
     .Call(`_strictgpu_cpp_call`, operation, args, stays, n, precision, device, sets, like_stats)
 }
 
+cpp_shadow_text <- function(program, original, header, generated) {
+    .Call(`_strictgpu_cpp_shadow_text`, program, original, header, generated)
+}
+
+cpp_shadow_start <- function(first_unit, end_unit, splits, ideal) {
+    invisible(.Call(`_strictgpu_cpp_shadow_start`, first_unit, end_unit, splits, ideal))
+}
+
+cpp_shadow_stop <- function() {
+    invisible(.Call(`_strictgpu_cpp_shadow_stop`))
+}
+
+cpp_shadow_state <- function() {
+    .Call(`_strictgpu_cpp_shadow_state`)
+}
+
+cpp_shadow_outputs <- function(outputs, tolerance) {
+    .Call(`_strictgpu_cpp_shadow_outputs`, outputs, tolerance)
+}
+
+cpp_shadow_decisions <- function() {
+    .Call(`_strictgpu_cpp_shadow_decisions`)
+}
+
+cpp_shadow_ulps <- function(value, truth, single) {
+    .Call(`_strictgpu_cpp_shadow_ulps`, value, truth, single)
+}
+
 cpp_map <- function(program, args, n) {
     .Call(`_strictgpu_cpp_map`, program, args, n)
 }

@@ -27,9 +27,14 @@ internal_operation <- function(name, fn) {
 
 # Called from C++ when `generated` has no kernel for `key`.
 build_generated <- function(key, kernel, precision, device) {
-  program <- build_program(kernel$text, kernel$name, precision, device,
-    is_long = kernel$is_long, loops = kernel$loops
-  )
+  program <- if (grepl("/*@", kernel$text, fixed = TRUE)) {
+    # Sites are marked only for gpu_explain().
+    build_shadowed(program_request(kernel$text, kernel$name, precision), kernel$text)
+  } else {
+    build_program(kernel$text, kernel$name, precision, device,
+      is_long = kernel$is_long, loops = kernel$loops
+    )
+  }
   kernel$program <- program$pointer
   the$generated_builds <- sum(the$generated_builds, 1)
   if (length(generated) >= 512L) forget_generated()

@@ -129,7 +129,7 @@ bind_arguments <- function(state, given) {
   key <- paste(c("(", supplied), collapse = " ")
   translation <- state$translations[[key]]
   if (is.null(translation) || !all(vapply(translation$premises, holds, NA))) {
-    translation <- translate_function(state$fn, supplied, state$max_iterations)
+    translation <- translate_function(state$fn, supplied, state$max_iterations, state$sites)
     parameters <- c(supplied, names(translation$captures))
     translation$operation <- new_operation(
       state$name, parameters, translation$tree, translation$random,

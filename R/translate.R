@@ -15,10 +15,12 @@ is_scalar <- function(x) is_number(x) && length(x) == 1L
 # captures   what it reads from outside: each an `expr`, its `env`, and whether it `is_table`
 # premises   what else it assumed about the outside: an `expr`, its `env` and its `value`
 # reads      the names of everything that it looked up outside
-translate_function <- function(fn, supplied, max_iterations) {
+#
+# With `sites`, see with_sites(), the tree is for a shadowed kernel.
+translate_function <- function(fn, supplied, max_iterations, sites = NULL) {
   found <- rlang::env(
     captures = list(), premises = list(), reads = character(), random = FALSE, size = 0L,
-    max_iterations = max_iterations
+    max_iterations = max_iterations, sites = sites
   )
   tree <- run_steps(translate_body(fn, supplied, list(found = found, stack = list())))
   if (found$random) tree <- node("{", list(assignment("^stream", stream_node()), tree))
@@ -39,6 +41,8 @@ abort_translation <- function(expr, problem, advice) {
 
 # `enclosing` is the scope that defined `fn`, if a kernel's own code did.
 translate_body <- function(fn, supplied, caller, enclosing = NULL) {
+  stack <- c(caller$stack, fn)
+  if (!is.null(caller$found$sites)) fn <- with_sites(fn, caller$found$sites)
   formals <- as.list(formals(fn))
   if ("..." %in% names(formals)) {
     abort_translation(
@@ -50,7 +54,7 @@ translate_body <- function(fn, supplied, caller, enclosing = NULL) {
     abort_too_long(body(fn))
   }
   scope <- rlang::env(
-    found = caller$found, stack = c(caller$stack, fn), env = environment(fn),
+    found = caller$found, stack = stack, env = environment(fn),
     enclosing = enclosing, functions = list(), loops = 0L, starts = list(),
     locals = union(names(formals), assigned_names(body(fn))), set = supplied,
     defaults = formals[setdiff(names(formals), supplied)]
@@ -135,7 +139,7 @@ translate <- function(expr, scope, wanted = TRUE, tail = FALSE) {
     "[[" = ,
     "$" = ,
     "::" = translate_part(expr, scope),
-    translate_call(expr, scope)
+    at_site(expr, translate_call(expr, scope))
   )
 }
 

@@ -170,6 +170,80 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_shadow_text
+Rcpp::List cpp_shadow_text(const std::string& program, const std::string& original, const std::string& header, bool generated);
+RcppExport SEXP _strictgpu_cpp_shadow_text(SEXP programSEXP, SEXP originalSEXP, SEXP headerSEXP, SEXP generatedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type program(programSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type original(originalSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type header(headerSEXP);
+    Rcpp::traits::input_parameter< bool >::type generated(generatedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shadow_text(program, original, header, generated));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_shadow_start
+void cpp_shadow_start(double first_unit, double end_unit, bool splits, bool ideal);
+RcppExport SEXP _strictgpu_cpp_shadow_start(SEXP first_unitSEXP, SEXP end_unitSEXP, SEXP splitsSEXP, SEXP idealSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< double >::type first_unit(first_unitSEXP);
+    Rcpp::traits::input_parameter< double >::type end_unit(end_unitSEXP);
+    Rcpp::traits::input_parameter< bool >::type splits(splitsSEXP);
+    Rcpp::traits::input_parameter< bool >::type ideal(idealSEXP);
+    cpp_shadow_start(first_unit, end_unit, splits, ideal);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_shadow_stop
+void cpp_shadow_stop();
+RcppExport SEXP _strictgpu_cpp_shadow_stop() {
+BEGIN_RCPP
+    cpp_shadow_stop();
+    return R_NilValue;
+END_RCPP
+}
+// cpp_shadow_state
+Rcpp::List cpp_shadow_state();
+RcppExport SEXP _strictgpu_cpp_shadow_state() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_shadow_state());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_shadow_outputs
+Rcpp::List cpp_shadow_outputs(const Rcpp::NumericVector& outputs, double tolerance);
+RcppExport SEXP _strictgpu_cpp_shadow_outputs(SEXP outputsSEXP, SEXP toleranceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type outputs(outputsSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shadow_outputs(outputs, tolerance));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_shadow_decisions
+Rcpp::List cpp_shadow_decisions();
+RcppExport SEXP _strictgpu_cpp_shadow_decisions() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_shadow_decisions());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_shadow_ulps
+Rcpp::NumericVector cpp_shadow_ulps(const Rcpp::NumericVector& value, const Rcpp::NumericVector& truth, const Rcpp::LogicalVector& single);
+RcppExport SEXP _strictgpu_cpp_shadow_ulps(SEXP valueSEXP, SEXP truthSEXP, SEXP singleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type truth(truthSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type single(singleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shadow_ulps(value, truth, single));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_map
 SEXP cpp_map(SEXP program, SEXP args, double n);
 RcppExport SEXP _strictgpu_cpp_map(SEXP programSEXP, SEXP argsSEXP, SEXP nSEXP) {
@@ -847,6 +921,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_error_kinds", (DL_FUNC) &_strictgpu_cpp_error_kinds, 0},
     {"_strictgpu_cpp_set_generated", (DL_FUNC) &_strictgpu_cpp_set_generated, 1},
     {"_strictgpu_cpp_call", (DL_FUNC) &_strictgpu_cpp_call, 8},
+    {"_strictgpu_cpp_shadow_text", (DL_FUNC) &_strictgpu_cpp_shadow_text, 4},
+    {"_strictgpu_cpp_shadow_start", (DL_FUNC) &_strictgpu_cpp_shadow_start, 4},
+    {"_strictgpu_cpp_shadow_stop", (DL_FUNC) &_strictgpu_cpp_shadow_stop, 0},
+    {"_strictgpu_cpp_shadow_state", (DL_FUNC) &_strictgpu_cpp_shadow_state, 0},
+    {"_strictgpu_cpp_shadow_outputs", (DL_FUNC) &_strictgpu_cpp_shadow_outputs, 2},
+    {"_strictgpu_cpp_shadow_decisions", (DL_FUNC) &_strictgpu_cpp_shadow_decisions, 0},
+    {"_strictgpu_cpp_shadow_ulps", (DL_FUNC) &_strictgpu_cpp_shadow_ulps, 3},
     {"_strictgpu_cpp_map", (DL_FUNC) &_strictgpu_cpp_map, 3},
     {"_strictgpu_cpp_map_resident", (DL_FUNC) &_strictgpu_cpp_map_resident, 3},
     {"_strictgpu_cpp_launch", (DL_FUNC) &_strictgpu_cpp_launch, 6},

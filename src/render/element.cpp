@@ -17,6 +17,8 @@ using ir::Node;
 // A term used once is written in place, unless that makes a line hard to read.
 constexpr std::size_t kLongestInPlace = 56;
 
+bool is_blank(char c) { return c == '$' || c == '#'; }
+
 // The row's spelling, for this node's type, family and number of operands.
 std::string spelling_of(const Node& node) {
   const bool whole = node.code() == Code::function && node.type != ir::Type::real;
@@ -27,10 +29,14 @@ std::string spelling_of(const Node& node) {
     for (std::size_t i = 1; i < node.operands.size(); ++i) all += ", $" + std::to_string(i);
     text.replace(at, 2, all);
   }
+  // A position with no column is a site of gpu_explain()'s, which a comment gives to the operator
+  // or the call; see explain/instrument.h.
+  if (node.position.line > 0 && node.position.column == 0 && node.type == ir::Type::real) {
+    const bool is_infix = text.size() > 3 && is_blank(text[0]) && text[2] == ' ';
+    text.insert(is_infix ? 3 : 0, "/*@" + std::to_string(node.position.line) + "*/");
+  }
   return text;
 }
-
-bool is_blank(char c) { return c == '$' || c == '#'; }
 
 // No keyword or operator stands outside its parentheses.
 bool is_call(const std::string& spelling) {
