@@ -3,8 +3,8 @@
 # The child's messages are numbered files, each renamed into place: drivers write to the standard
 # streams, and what was sent before a crash must survive it.
 
-# Starts the package's function `name`, as name(send, ...args).
-start_child <- function(name, args) {
+# Starts the package's function `name`, as name(send, ...args), with further variables `env`.
+start_child <- function(name, args, env = NULL) {
   folder <- tempfile("strictgpu-child", tempdir(check = TRUE))
   dir.create(folder)
   settings <- options()[startsWith(names(options()), "strictgpu.")]
@@ -14,7 +14,7 @@ start_child <- function(name, args) {
     list(name, args, folder, settings),
     libpath = c(dirname(getNamespaceInfo("strictgpu", "path")), .libPaths()),
     stdout = file.path(folder, "log"), stderr = "2>&1", user_profile = FALSE,
-    env = c(callr::rcmd_safe_env(), TMPDIR = folder, R_DEFAULT_PACKAGES = "NULL")
+    env = c(callr::rcmd_safe_env(), TMPDIR = folder, R_DEFAULT_PACKAGES = "NULL", env)
   )
   list(process = process, folder = folder)
 }
@@ -49,13 +49,14 @@ stop_child <- function(child) {
 }
 
 # Waits for a child, which counts as hung when it sends nothing for `timeout` seconds.
-run_in_child <- function(name, args, timeout) {
-  child <- start_child(name, args)
+run_in_child <- function(name, args, timeout, env = NULL, tick = function() NULL) {
+  child <- start_child(name, args, env)
   on.exit(stop_child(child))
   seen <- 0L
   since <- Sys.time()
   repeat {
     child$process$wait(50L)
+    tick()
     count <- length(child_files(child))
     if (count > seen) since <- Sys.time()
     seen <- count

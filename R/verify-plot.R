@@ -3,7 +3,12 @@
 # A list: `points` (device, x, y, failed), with x and y already on the scales that `x` and `y`
 # describe (at, labels, title); `limit`, the tolerance on that scale; and `title`.
 plot_layout <- function(verification, input = NULL) {
+  verification <- shown_set(verification)
+  if (length(ran_trials(verification)) == 0L) {
+    abort_gpu("argument", "The kernel was stopped on every device, so there is nothing to draw.")
+  }
   inputs <- inputs_at(verification$inputs, seq_len(max(verification$inputs$starts)))
+  inputs <- Filter(Negate(is.character), inputs)
   varies <- vapply(inputs, function(x) any(x != x[!is.na(x)][1L], na.rm = TRUE), NA)
   if (!is.null(input) && !rlang::is_string(input, names(inputs))) {
     abort_argument("input", paste("one of", toString(quoted(names(inputs)))), input)

@@ -221,14 +221,36 @@ reference_or_nan <- function(reference, args, n) {
 # With one for the values and two for a diagnosis, the reference sees all points ten times at most.
 sensitivity_evaluations <- 7L
 
+# Further values of `evaluate()`, which has just been called: one, or several if it draws random
+# numbers, since a single draw may come out the same.
+repeated <- function(evaluate) {
+  seed <- globalenv()$.Random.seed
+  again <- evaluate()
+  draws <- !identical(seed, globalenv()$.Random.seed)
+  c(list(again), if (draws) lapply(1:15, function(i) evaluate()))
+}
+
+# Differences of a reference that changes between calls would pass for a huge condition.
+is_repeatable <- function(reference, batch, centre, precision) {
+  repeats <- repeated(function() reference_or_nan(reference, batch$args, batch$n))
+  all(vapply(repeats, function(again) {
+    all(measure_error(again, centre, precision, c(ulp = 2))$within)
+  }, NA))
+}
+
 # The sum over the continuous arguments of |x df/dx|, by finite differences.
 estimate_sensitivity <- function(batch, centre, case, reference = case$reference) {
+  case$tick()
+  if (!is_repeatable(reference, batch, centre, case$precision)) {
+    return(numeric(batch$n))
+  }
+  budget <- sensitivity_evaluations - 1L
   args <- batch$args
   moves <- function(x) is.double(x) && any(x != 0 & is.finite(x))
   names <- setdiff(names(Filter(moves, args)), count_parameters(reference))
   names <- names[order(lengths(args[names]) == 1L)]
   # Past the budget, arguments lose their second side, and then move together.
-  groups <- split(names, (seq_along(names) - 1L) %% sensitivity_evaluations)
+  groups <- split(names, (seq_along(names) - 1L) %% budget)
   step <- c(single = 2^-22, double = 2^-40)[[case$precision]]
   moved <- function(group, by) {
     case$tick()
@@ -238,7 +260,7 @@ estimate_sensitivity <- function(batch, centre, case, reference = case$reference
   total <- numeric(batch$n)
   for (i in seq_along(groups)) {
     below <- moved(groups[[i]], -step)
-    above <- if (length(groups) + i <= sensitivity_evaluations) moved(groups[[i]], step) else NaN
+    above <- if (length(groups) + i <= budget) moved(groups[[i]], step) else NaN
     input <- args[[groups[[i]][[1L]]]]
     if (!length(input) %in% c(1, batch$n)) input <- rep_len(input, batch$n)
     total <- total + cpp_sensitivity(input, below, centre, above, step, case$precision)

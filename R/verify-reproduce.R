@@ -42,32 +42,34 @@ is_pointwise <- function(trial, case, subject) {
   )
 }
 
+short_code <- function(expression, otherwise) {
+  lines <- deparse(expression, width.cutoff = 500L, backtick = TRUE, nlines = 12L)
+  fits <- length(lines) < 12L && sum(nchar(lines)) <= 300L
+  if (fits && !is.function(expression)) paste(trimws(lines), collapse = "\n") else otherwise
+}
+
 # A call that gives the worst point alone. A fault that depends on position needs the whole call.
 reproducing_call <- function(request, subject, case, rules, trial) {
-  code <- function(expression, otherwise) {
-    lines <- deparse(expression, width.cutoff = 500L, backtick = TRUE, nlines = 12L)
-    fits <- length(lines) < 12L && sum(nchar(lines)) <= 300L
-    if (fits && !is.function(expression)) paste(trimws(lines), collapse = "\n") else otherwise
-  }
   arguments <- if (is_pointwise(trial, case, subject)) {
     texts <- input_texts(case, subject$types, trial$worst[[1L]])
     # A parameter with the name of one of gpu_verify()'s own can be given only by position.
-    names(texts)[names(texts) %in% names(formals(gpu_verify))] <- ""
+    names(texts)[names(texts) %in% c("kernel", "reference", request_settings[1:4])] <- ""
     texts
   } else {
-    lapply(request$written, code, otherwise = "...")
+    lapply(request$written, short_code, otherwise = "...")
   }
   kernel <- if (is.null(subject$distribution)) {
-    code(request$labels$kernel, "kernel")
+    short_code(request$labels$kernel, "kernel")
   } else {
     subject$name
   }
   sprintf("gpu_verify(%s)", toString(c(
     kernel,
-    if (!case$reference$is_own) code(request$labels$reference, "reference"),
+    if (!case$reference$is_own) short_code(request$labels$reference, "reference"),
     assignments(arguments), paste("device =", quoted(trial$device$id)),
     if (!is.null(request$precision)) paste("precision =", quoted(request$precision)),
     if (!is.null(request$tolerance)) paste("tolerance =", deparse1(rules$tolerance)),
+    if (!is.null(request$defines)) paste("defines =", deparse1(request$call$defines)),
     if (!rules$subnormals) "subnormals = FALSE"
   )))
 }

@@ -1,6 +1,7 @@
 # The result of gpu_verify(), as text and as tables.
 
 new_verification <- function(request, subject, case, rules, trials, diagnosis) {
+  explanation <- elementwise_explanation(request, subject, case, trials, diagnosis$findings$cause)
   trials <- lapply(trials, function(trial) {
     if (!is.null(trial$problem)) {
       return(list(device = trial$device, ok = trial$ok, problem = conditionMessage(trial$problem)))
@@ -20,7 +21,7 @@ new_verification <- function(request, subject, case, rules, trials, diagnosis) {
     precision = case$precision,
     tolerance = Find(function(trial) is.null(trial$problem), trials)$tolerance, trials = trials,
     types = subject$types, inputs = mget(c("batches", "starts"), case),
-    sensitivity = case$sensitivity, witnesses = diagnosis$witnesses
+    sensitivity = case$sensitivity, witnesses = diagnosis$witnesses, explanation = explanation
   ))
 }
 
@@ -58,7 +59,10 @@ distinct_points <- function(points, trial, case) {
 #' device. Exact results lie along the bottom, and errors that have no size (a wrong `NaN` or
 #' infinity, an unwritten element) along the top. Inputs that are not finite are not drawn.
 #'
-#' @param x,object A result of [gpu_verify()].
+#' For a launch, a point is a number in a buffer, and its inputs are its `index` and `buffer`. Of
+#' several sets of `defines`, the first that failed is drawn.
+#'
+#' @param x,object A result of [gpu_verify()] or [gpu_compare()].
 #' @param input The name of the argument for the horizontal axis. The default is the first that
 #'   varies.
 #' @param row.names,optional,... Not used.
@@ -146,7 +150,7 @@ format.gpu_verification <- function(x, ...) {
     if (is_one) error_lines(x, table) else device_lines(x, table),
     if (is_one) "Worst:" else sprintf("Worst, on %s:", shown$device$id),
     paste0("  ", point_lines(x, shown, if (shown$ok) 1L else 3L)),
-    finding_lines(x$diagnosis, is_one),
+    finding_lines(x$diagnosis, is_one), explanation_lines(x$explanation),
     vapply(
       skipped, function(trial) paste("Skipped", unmet_line(trial$problem)), "", USE.NAMES = FALSE
     ),

@@ -115,7 +115,7 @@ user_text_subject <- function(state, precision) {
         "%s() is not elementwise, so its results have no inputs of their own.", state$recipe$name
       ),
       i = "Its parameters must begin (__global T* output, const unsigned int count, ...).",
-      i = "Run any other kernel with gpu_launch(), and compare what that gives."
+      i = "For any other kernel, give `global` and all its arguments, as for gpu_launch()."
     ))
   }
   recipe <- state$recipe

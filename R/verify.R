@@ -14,6 +14,24 @@
 #' values, or their defaults. Made inputs are the same on every call, and `.Random.seed` is left
 #' alone. If the reference is one of stats' distributions, the inputs are made for its family.
 #'
+#' @section Any kernel:
+#' With `global`, the kernel may have any signature, and its arguments go as to [gpu_launch()],
+#' `shared` included. The reference gets those that it names, and may also name `global`, `local`
+#' and the kernel's macros. It gives a named list of buffers, or one vector if the kernel writes
+#' just one.
+#'
+#' An output's tolerance follows from the number and size of the terms behind it, which are found
+#' by moving the reference's inputs. So a sum may be taken in any order. Long sums are run again on
+#' inputs that are rounded until every sum is exact, where one lost term shows among a million.
+#'
+#' The kernel runs three times between guard zones, in smaller groups, and on the host with its
+#' work items in three orders. OpenCL C is also run on Oclgrind if that is installed, for at most
+#' `getOption("strictgpu.oclgrind", 10)` seconds; `FALSE` leaves it out. The printed result says
+#' what was not run. Indices are those of C, from 0.
+#'
+#' A parameter may have the name of one of the arguments here: it gets that argument if it would
+#' otherwise have none. Spell ours with a dot, as `.local` or `.tolerance`, to give both.
+#'
 #' @section The verdict:
 #' Error is counted in units in the last place (ULP) of the output's type. *Scaled error* is that
 #' over one plus the condition number, which is estimated from the reference: it does not blame a
@@ -27,7 +45,7 @@
 #' Where the reference is a function of stats that is known to be wrong at an input, the report says
 #' so, and judges the kernel by another formula or with an allowance.
 #'
-#' @param kernel An elementwise kernel from [gpu_kernel()], or a function such as [gpu_pgamma()].
+#' @param kernel A kernel from [gpu_kernel()], or a function such as [gpu_pgamma()].
 #' @param reference A vectorised R function. `NULL` means stats' function for a distribution, and
 #'   the R function itself for a kernel that was made from one.
 #' @param ... The kernel's arguments; see Inputs.
@@ -40,6 +58,11 @@
 #' @param subnormals If `FALSE`, points that fail only because subnormal numbers were flushed to
 #'   zero are left out.
 #' @param .n How many points to make, or the result's length if the kernel takes no vector.
+#' @param global,local The range of a launch, as for [gpu_launch()]; see Any kernel.
+#' @param defines Macros, which are added to the kernel's own: a named list, or several sets as a
+#'   list of such lists or the rows of a data frame. `global`, `local` and the arguments of a launch
+#'   may then be functions of the macros that they name, as in `local = function(TILE) TILE`. The
+#'   first two may also be lists, with an element for each set.
 #' @param min,max The ends of a range, which are included.
 #' @return `gpu_verify()` gives an object of class `gpu_verification`, with
 #'   [methods][summary.gpu_verification] and these elements:
@@ -49,55 +72,48 @@
 #'     `"literals"`, `"subnormals"`, `"double_bits"`, `"precision"`, `"options"`, `"unwritten"`,
 #'     `"overrun"`, `"unstable"`, `"length"`, `"missing"`, `"error"` and `"unknown"`. Notes have the
 #'     causes `"stats"`, `"tie"` and `"underflow"`. A faulty reference still makes `ok` `FALSE`.
+#'     A launch adds the causes `"dropped"`, `"barrier"`, `"race"`, `"overread"`, `"uninitialised"`
+#'     and `"group_size"`, and the notes `"kept"`, `"order"`, `"drift"`, `"resolution"`,
+#'     `"host"`, `"not_run"` and `"unchecked"`.
+#'   * `sets`, for several sets of `defines`: a verification for each, or the message of the error
+#'     that prevented one. Tables then begin with a column `defines`.
 #'
 #'   A reference that fails or gives the wrong length, or inputs that leave no number to compare,
 #'   are errors of class `strictgpu_error_reference`.
-#' @seealso [gpu_report()], [expect_gpu_matches()]
+#' @seealso [gpu_compare()], [gpu_report()], [expect_gpu_matches()]
 #' @examplesIf any(gpu_devices()$usable)
 #' k <- gpu_kernel(file = system.file("examples", "dnorm.cl", package = "strictgpu"))
 #' gpu_verify(k, dnorm, input = gpu_range(-10, 10), mu = 0, sigma = 1)
 #'
 #' # The same kernel is no logistic density.
 #' gpu_verify(k, dlogis, input = 1:5, mu = 0, sigma = 1)$ok
+#'
+#' \donttest{
+#' rows <- gpu_kernel("
+#' __kernel void rows(__global const float* a, int n, __global float* sums) {
+#'   float sum = 0.0f;
+#'   for (int j = 1; j < n; j++) sum += a[get_global_id(0) + j * get_global_size(0)];
+#'   sums[get_global_id(0)] = sum;
+#' }")
+#' a <- matrix(sin(1:4000), 4)
+#' gpu_verify(rows, function(a) rowSums(a), a = a, n = ncol(a), sums = numeric(4), global = 4)
+#' }
 #' @export
 gpu_verify <- function(kernel, reference = NULL, ..., device = NULL, precision = NULL,
-                       tolerance = NULL, subnormals = TRUE, .n = NULL) {
-  request <- verify_request(environment(), sys.call(), parent.frame(), list(...))
+                       tolerance = NULL, subnormals = TRUE, .n = NULL, global = NULL, local = NULL,
+                       defines = NULL) {
+  request <- verify_request(environment(), sys.call(), parent.frame(), rlang::list2(...))
   verify(request)
 }
 
-# What gpu_verify() or an expectation was asked. R takes a kernel's parameter `k` or `r` for an
-# abbreviation of `kernel` or `reference`, so the arguments are put back where they were meant.
-verify_request <- function(frame, call, caller, dots) {
-  leading <- c("kernel", "reference")
-  written <- as.list(match.call(function(...) NULL, call, envir = caller))[-1L]
-  names <- rlang::names2(written)
-  is_given <- !vapply(leading, function(name) eval(call("missing", as.name(name)), frame), NA)
-  args <- c(mget(leading[is_given], frame), dots)
-  names(args)[seq_len(sum(is_given))] <- vapply(leading[is_given], function(name) {
-    if (name %in% names) name else c(names[nzchar(names) & startsWith(name, names)], "")[[1L]]
-  }, "")
-  request <- mget(c("device", "precision", "tolerance", "subnormals", ".n"), frame)
-  for (name in leading) {
-    find <- function(x) c(which(rlang::names2(x) == name), which(rlang::names2(x) == ""), 0L)[[1L]]
-    if (find(args) == 0L) next
-    # A kernel that has its own reference may be followed by its inputs at once.
-    if (name == "reference" && !name %in% names(args) && is_input(args[[find(args)]])) next
-    request[name] <- args[find(args)]
-    request$labels[[name]] <- written[[find(written)]]
-    args <- args[-find(args)]
-    written <- written[-find(written)]
-  }
-  if (!"kernel" %in% names(request)) abort_missing("kernel")
-  ours <- c("device", "precision", "tolerance", "subnormals", "info")
-  c(request, list(args = args, written = written[!rlang::names2(written) %in% ours]))
+verify <- function(request) {
+  for_each_set(request, if (is.null(request$global)) verify_elementwise else verify_launch)
 }
 
-is_input <- function(x) is.numeric(x) || is.logical(x) || inherits(x, c("gpu_range", "gpu_vector"))
-
-verify <- function(request) {
+verify_elementwise <- function(request) {
   local_random_seed()
   subject <- new_subject(request$kernel, check_precision(request$precision, null = TRUE))
+  if (!is.null(request$local)) abort_missing("global")
   reference <- new_reference(request[["reference"]], subject, request$labels$reference)
   rules <- list(
     tolerance = check_tolerance(request$tolerance, subject$format),

@@ -28,7 +28,7 @@ expect_strict_kernel(
 test_each_gpu(desc, code, precision = c("double", "single"), devices = NULL)
 }
 \arguments{
-\item{kernel}{An elementwise kernel from \code{\link[=gpu_kernel]{gpu_kernel()}}, or a function such as \code{\link[=gpu_pgamma]{gpu_pgamma()}}.}
+\item{kernel}{A kernel from \code{\link[=gpu_kernel]{gpu_kernel()}}, or a function such as \code{\link[=gpu_pgamma]{gpu_pgamma()}}.}
 
 \item{reference}{A vectorised R function. \code{NULL} means stats' function for a distribution, and
 the R function itself for a kernel that was made from one.}

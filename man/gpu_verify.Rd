@@ -15,13 +15,16 @@ gpu_verify(
   precision = NULL,
   tolerance = NULL,
   subnormals = TRUE,
-  .n = NULL
+  .n = NULL,
+  global = NULL,
+  local = NULL,
+  defines = NULL
 )
 }
 \arguments{
 \item{min, max}{The ends of a range, which are included.}
 
-\item{kernel}{An elementwise kernel from \code{\link[=gpu_kernel]{gpu_kernel()}}, or a function such as \code{\link[=gpu_pgamma]{gpu_pgamma()}}.}
+\item{kernel}{A kernel from \code{\link[=gpu_kernel]{gpu_kernel()}}, or a function such as \code{\link[=gpu_pgamma]{gpu_pgamma()}}.}
 
 \item{reference}{A vectorised R function. \code{NULL} means stats' function for a distribution, and
 the R function itself for a kernel that was made from one.}
@@ -41,6 +44,13 @@ them. Errors are shown in the first.}
 zero are left out.}
 
 \item{.n}{How many points to make, or the result's length if the kernel takes no vector.}
+
+\item{global, local}{The range of a launch, as for \code{\link[=gpu_launch]{gpu_launch()}}; see Any kernel.}
+
+\item{defines}{Macros, which are added to the kernel's own: a named list, or several sets as a
+list of such lists or the rows of a data frame. \code{global}, \code{local} and the arguments of a launch
+may then be functions of the macros that they name, as in \code{local = function(TILE) TILE}. The
+first two may also be lists, with an element for each set.}
 }
 \value{
 \code{gpu_verify()} gives an object of class \code{gpu_verification}, with
@@ -52,6 +62,11 @@ causes are \code{"kernel"}, \code{"reference"}, \code{"driver"}, \code{"undefine
 \code{"literals"}, \code{"subnormals"}, \code{"double_bits"}, \code{"precision"}, \code{"options"}, \code{"unwritten"},
 \code{"overrun"}, \code{"unstable"}, \code{"length"}, \code{"missing"}, \code{"error"} and \code{"unknown"}. Notes have the
 causes \code{"stats"}, \code{"tie"} and \code{"underflow"}. A faulty reference still makes \code{ok} \code{FALSE}.
+A launch adds the causes \code{"dropped"}, \code{"barrier"}, \code{"race"}, \code{"overread"}, \code{"uninitialised"}
+and \code{"group_size"}, and the notes \code{"kept"}, \code{"order"}, \code{"drift"}, \code{"resolution"},
+\code{"host"}, \code{"not_run"} and \code{"unchecked"}.
+\item \code{sets}, for several sets of \code{defines}: a verification for each, or the message of the error
+that prevented one. Tables then begin with a column \code{defines}.
 }
 
 A reference that fails or gives the wrong length, or inputs that leave no number to compare,
@@ -72,6 +87,26 @@ What you leave out is made: the bulk, both far tails, the edges of the support, 
 subnormals, infinities, \code{NaN} and \code{NA}, at several awkward lengths. Scalars take a few ordinary
 values, or their defaults. Made inputs are the same on every call, and \code{.Random.seed} is left
 alone. If the reference is one of stats' distributions, the inputs are made for its family.
+}
+
+\section{Any kernel}{
+
+With \code{global}, the kernel may have any signature, and its arguments go as to \code{\link[=gpu_launch]{gpu_launch()}},
+\code{shared} included. The reference gets those that it names, and may also name \code{global}, \code{local}
+and the kernel's macros. It gives a named list of buffers, or one vector if the kernel writes
+just one.
+
+An output's tolerance follows from the number and size of the terms behind it, which are found
+by moving the reference's inputs. So a sum may be taken in any order. Long sums are run again on
+inputs that are rounded until every sum is exact, where one lost term shows among a million.
+
+The kernel runs three times between guard zones, in smaller groups, and on the host with its
+work items in three orders. OpenCL C is also run on Oclgrind if that is installed, for at most
+\code{getOption("strictgpu.oclgrind", 10)} seconds; \code{FALSE} leaves it out. The printed result says
+what was not run. Indices are those of C, from 0.
+
+A parameter may have the name of one of the arguments here: it gets that argument if it would
+otherwise have none. Spell ours with a dot, as \code{.local} or \code{.tolerance}, to give both.
 }
 
 \section{The verdict}{
@@ -96,8 +131,19 @@ gpu_verify(k, dnorm, input = gpu_range(-10, 10), mu = 0, sigma = 1)
 
 # The same kernel is no logistic density.
 gpu_verify(k, dlogis, input = 1:5, mu = 0, sigma = 1)$ok
+
+\donttest{
+rows <- gpu_kernel("
+__kernel void rows(__global const float* a, int n, __global float* sums) {
+  float sum = 0.0f;
+  for (int j = 1; j < n; j++) sum += a[get_global_id(0) + j * get_global_size(0)];
+  sums[get_global_id(0)] = sum;
+}")
+a <- matrix(sin(1:4000), 4)
+gpu_verify(rows, function(a) rowSums(a), a = a, n = ncol(a), sums = numeric(4), global = 4)
+}
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=gpu_report]{gpu_report()}}, \code{\link[=expect_gpu_matches]{expect_gpu_matches()}}
+\code{\link[=gpu_compare]{gpu_compare()}}, \code{\link[=gpu_report]{gpu_report()}}, \code{\link[=expect_gpu_matches]{expect_gpu_matches()}}
 }

@@ -19,7 +19,7 @@ autoplot.gpu_verification(object, input = NULL, ...)
 \method{print}{gpu_verification}(x, ...)
 }
 \arguments{
-\item{x, object}{A result of \code{\link[=gpu_verify]{gpu_verify()}}.}
+\item{x, object}{A result of \code{\link[=gpu_verify]{gpu_verify()}} or \code{\link[=gpu_compare]{gpu_compare()}}.}
 
 \item{input}{The name of the argument for the horizontal axis. The default is the first that
 varies.}
@@ -45,6 +45,10 @@ value if one is at hand; and \code{"tie"}, \code{"underflow"} and \code{"flushed
 error against an input, with the tolerance as a line, failures as crosses and a panel for each
 device. Exact results lie along the bottom, and errors that have no size (a wrong \code{NaN} or
 infinity, an unwritten element) along the top. Inputs that are not finite are not drawn.
+}
+\details{
+For a launch, a point is a number in a buffer, and its inputs are its \code{index} and \code{buffer}. Of
+several sets of \code{defines}, the first that failed is drawn.
 }
 \examples{
 \dontshow{if (any(gpu_devices()$usable)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

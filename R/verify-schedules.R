@@ -1,0 +1,134 @@
+# The same launch with its work items in other orders and other groups. A right kernel cannot tell.
+
+sharing_words <- c(
+  "barrier", "work_group_barrier", "__local", "local", "__shared__", "__syncthreads"
+)
+
+# Whether the kernel can see its groups, so that it may be meant for one size alone.
+sees_groups <- function(job) {
+  pattern <- "^get_(local|group|num_groups|enqueued|sub_group)|group_"
+  job$is_cuda || is.null(job$words) || any(job$words %in% sharing_words | grepl(pattern, job$words))
+}
+
+# The host runs every item on one thread, and items that meet at barriers are slow.
+most_ordered_items <- 2^22
+
+# Gives `values` for each order of the items on the host, or the `error` that stopped the kernel, or
+# the reason why that was `skipped`.
+ordered_runs <- function(job) {
+  if (prod(job$global) > most_ordered_items) {
+    return(list(skipped = sprintf("there are over %s", count_of(most_ordered_items, "work item"))))
+  }
+  rlang::local_options(strictgpu.faults = "ignore")
+  attempt <- function() {
+    run <- job$load(resolve_device("host"))$run
+    list(values = lapply(c("forward", "reversed", "shuffled"), function(order) {
+      flat_values(job, with_host_order(order, run(job$args))$results)
+    }))
+  }
+  tryCatch(attempt(), strictgpu_error = function(error) {
+    if (inherits(error, "strictgpu_error_kernel")) {
+      list(error = error)
+    } else {
+      list(skipped = sub("[.]$", "", unmet_line(conditionMessage(error))))
+    }
+  })
+}
+
+order_findings <- function(job, judge, trial) {
+  if (is.null(job$kernel)) {
+    return(NULL)
+  }
+  job$orders <- job$orders %||% ordered_runs(job)
+  if (!is.null(job$orders$error)) {
+    return(stop_finding(job$orders$error))
+  }
+  judged <- lapply(unique(job$orders$values), judge)
+  points <- lapply(judged[-1L], differing_points, job = job, one = judged[[1L]])
+  points <- sort(unique(unlist(points)))
+  if (length(points) == 0L) {
+    return(unset_local_finding(job, judged, trial))
+  }
+  seen <- sprintf(
+    "On the host, the order of the work items changes %s.", points_text(job$fields, points)
+  )
+  if (any(job$words %in% sharing_words)) {
+    c(barrier = paste(
+      seen, "One item uses what another writes with no barrier between them: a barrier is missing,",
+      "or the two are in different groups."
+    ))
+  } else {
+    c(race = paste(seen, "One item uses or overwrites what another writes."))
+  }
+}
+
+# The host's local memory starts as NaN, and a device's may start with a harmless number.
+unset_local_finding <- function(job, judged, trial) {
+  if (length(judged) == 0L || !any(job$words %in% sharing_words)) {
+    return(NULL)
+  }
+  points <- which(is.na(judged[[1L]]$result) & !is.na(job$expected) & !is.na(trial$result))
+  if (length(points) > 0L) {
+    c(uninitialised = paste(
+      sprintf("On the host, NaN reaches %s.", points_text(job$fields, points)),
+      "Local memory starts as NaN there: look for a missing barrier, or a part that is never set."
+    ))
+  }
+}
+
+# The host ran the kernel anyway, and what it saw must not be lost.
+host_note <- function(job, judge) {
+  values <- job$orders$values[[1L]]
+  points <- if (!is.null(values) && !isTRUE(job$is_own_model)) which(is_failure(judge(values)))
+  if (length(points) > 0L) {
+    c(host = sprintf("On the host it is wrong, at %s.", points_text(job$fields, points)))
+  }
+}
+
+# Smaller groups only: larger ones could run over a local array of fixed length.
+group_sizes_to_try <- function(job) {
+  if (is.null(job$kernel) || isTRUE(job$takes_local)) {
+    return(list())
+  }
+  first <- job$global[[1L]]
+  rest <- rep(1, length(job$global) - 1L)
+  if (is.null(job$local)) {
+    divisors <- (1:32)[first %% (1:32) == 0]
+    return(lapply(unique(c(max(divisors), if (sees_groups(job)) 1)), c, rest))
+  }
+  half <- job$local[[1L]] / 2
+  # Twice as many groups may reach twice as far into a buffer.
+  is_safe <- half >= 8 && length(rest) == 0L && 8 * max(buffer_lengths(job)) <= guard_bytes(job)
+  if (half == trunc(half) && (is_safe || !sees_groups(job))) {
+    list(c(half, job$local[-1L]))
+  }
+}
+
+# Gives `findings` and `checks`. A kernel that can see its groups owes a right answer only
+# for the size that it was given.
+other_group_sizes <- function(job, run, judge) {
+  size_text <- function(local) paste(local, collapse = " x ")
+  tried <- character()
+  for (local in group_sizes_to_try(job)) {
+    outcome <- or_null(run(job$args, local = local))
+    if (is.null(outcome)) next
+    wrong <- which(is_failure(judge(flat_values(job, outcome$results))))
+    tried <- c(tried, size_text(local))
+    if (length(wrong) == 0L && nrow(outcome$outside) == 0L) next
+    seen <- sprintf("In groups of %s, %s.", size_text(local), if (length(wrong) > 0L) {
+      paste("it gives other values for", points_text(job$fields, wrong))
+    } else {
+      sprintf("it writes outside `%s`", outcome$outside$parameter[[1L]])
+    })
+    return(if (!sees_groups(job)) {
+      list(findings = c(race = paste(seen, "Yet it never asks about its group: look for a race.")))
+    } else if (is.null(job$local)) {
+      list(
+        findings = c(group_size = paste(seen, "With no `local`, a driver may choose that size."))
+      )
+    } else {
+      list(checks = sprintf("groups of %s (other results, as they may be)", size_text(local)))
+    })
+  }
+  list(checks = if (length(tried) > 0L) paste("groups of", paste(tried, collapse = " and ")))
+}

@@ -1,0 +1,67 @@
+# Kernels with faults that an argument switches on, so that each device builds them once.
+
+# fault 1 drops an element, 2 a barrier and 3 the last output; 4 writes and 5 reads past the end.
+partial_sums_text <- "
+__kernel void sums(__global const float* a, int n, __global float* out, int fault) {
+  __local float part[32];
+  const int i = get_global_id(0), lane = get_local_id(0), group = get_group_id(0);
+  float sum = 0.0f;
+  for (int j = i; j < n - (fault == 1) + (fault == 5); j += get_global_size(0)) sum += a[j];
+  part[lane] = sum;
+  for (int half_size = 16; half_size > 0; half_size /= 2) {
+    if (fault != 2) barrier(CLK_LOCAL_MEM_FENCE);
+    if (lane < half_size) part[lane] += part[lane + half_size];
+  }
+  if (lane == 0 && group < get_num_groups(0) - (fault == 3)) out[group] = part[0];
+  if (i == 0 && fault == 4) out[get_num_groups(0)] = 1.0f;
+}"
+
+# Loops with no groups. `task` chooses one, and `skip` is the index of a term to leave out.
+loops_text <- "
+__kernel void loops(__global const float* a, __global const float* b, __global float* out, int n,
+                    int task, int skip) {
+  const int i = get_global_id(0), items = get_global_size(0);
+  float sum = 0.0f, squares = 0.0f;
+  if (task == 1) for (int j = 0; j < n; j++) if (j != skip) sum += a[j];
+  if (task == 2) {
+    for (int j = 0; j < n; j++) if (j != skip) sum += a[i % 8 + 8 * j] * b[j + i / 8 * n];
+  }
+  if (task == 3) for (int j = 0; j <= i; j++) if (j != skip) sum += a[j];
+  if (task == 4) for (int j = 0; j < n; j++) if (j != skip) sum += exp(a[j]);
+  if (task == 5) {
+    if (i == 0 || i == items - 1 || i == skip) return;
+    sum = a[i - 1] - 2.0f * a[i] + a[i + 1];
+  }
+  if (task == 6) sum = out[i] + a[i] * b[i];
+  if (task == 7) {
+    for (int j = 0; j < n; j++) sum += a[j], squares += a[j] * a[j];
+    sum = squares - sum * sum / (float)n;
+  }
+  if (task == 8) sum = a[i] >= 2.0f ? a[i] : 0.0f;
+  if (task == 9) sum = 1.0001f * a[i];
+  if (task == 10) sum = get_local_size(0) == 1 ? 0.0f : a[i];
+  out[i] = sum;
+}"
+
+verify_loops <- function(
+  device, task, reference, a, b = 1, out = 0, n = length(a), skip = -1, ...
+) {
+  gpu_verify(
+    gpu_kernel(loops_text, device = device), reference,
+    a = a, b = b, out = out, n = n, task = task, skip = skip, global = length(out), ...
+  )
+}
+
+faults_in <- function(verification) {
+  notes <- c("kept", "order", "drift", "resolution", "unchecked", "underflow")
+  unique(setdiff(causes(verification), notes))
+}
+
+findings_text <- function(verification) paste(verification$diagnosis$text, collapse = " ")
+
+local_quick_checks <- function(frame = parent.frame()) {
+  withr::local_options(
+    strictgpu.oclgrind = FALSE, cli.progress_show_after = Inf, .local_envir = frame
+  )
+  withr::local_seed(1, .local_envir = frame)
+}
