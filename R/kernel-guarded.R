@@ -57,8 +57,8 @@ copied_to_r <- function(x) `attributes<-`(values_of(x), cpp_vector_shape(x))
 
 # The bytes to put on each side of `inside` bytes, in step with the buffer's elements.
 guard_zones <- function(layout, inside, poison, margin) {
-  element <- if (is.raw(poison)) {
-    rep(poison, layout$size)
+  element <- if (is.raw(poison) || layout$form == "bytes") {
+    rep(as.raw(poison), layout$size)
   } else {
     encode_fields(lapply(layout$fields, function(field) {
       rep(if (field$type == "bool") poison != 0 else poison, length(field$offsets))

@@ -224,7 +224,10 @@ general_program <- function(state) {
   if (state$dialect != "cuda" || is.null(state$recipe$code)) {
     return(program)
   }
-  build_from_recipe(state$recipe, program$device, general = TRUE)
+  if (!cpp_is_alive(state$general$pointer)) {
+    state$general <- build_from_recipe(state$recipe, program$device, general = TRUE)
+  }
+  state$general
 }
 
 check_range <- function(global, local) {

@@ -208,7 +208,8 @@ byte_rows <- function(field) rep(field$offsets, each = field$bytes) + seq_len(fi
 
 # Padding is zero.
 encode_fields <- function(values, layout) {
-  count <- length(values[[1L]]) / length(layout$fields[[1L]]$offsets)
+  count <- 1 # of a struct with no members
+  if (length(values) > 0L) count <- length(values[[1L]]) / length(layout$fields[[1L]]$offsets)
   bytes <- matrix(as.raw(0L), layout$size, count)
   for (i in seq_along(values)) {
     field <- layout$fields[[i]]
@@ -232,7 +233,11 @@ is_scattered <- function(x, layout) {
 argument_bytes <- function(x, layout) {
   by_value <- layout$passing == "value"
   if (layout$form == "bytes" && !is.raw(x)) {
-    refuse_value(layout, "points to void, so it must be a raw vector, as from writeBin(x, raw()).")
+    refuse_value(layout, if (layout$type == "void") {
+      "points to void, so it must be a raw vector, as from writeBin(x, raw())."
+    } else {
+      sprintf("must be a raw vector, with %.0f bytes for each %s.", layout$size, layout$type)
+    })
   }
   if (is.raw(x) && layout$form %in% c("bytes", "struct")) {
     if (length(x) %% layout$size != 0L || (by_value && length(x) != layout$size)) {

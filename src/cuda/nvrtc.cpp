@@ -83,14 +83,54 @@ constexpr const char* kCmath =
     "::lgamma, ::log, ::log10, ::log1p, ::log2, ::pow, ::rint, ::round, ::sin, ::sinh, ::sqrt, "
     "::tan, ::tanh, ::tgamma, ::trunc; }";
 
+// Kernels use cuFFT's types, and the rest of it is for the host.
+constexpr const char* kCufft =
+    "typedef float cufftReal; typedef double cufftDoubleReal; typedef float2 cufftComplex; "
+    "typedef double2 cufftDoubleComplex;";
+
+// The toolkit's own versions of these work on a device.
+constexpr std::array kCxxHeaders{"limits", "type_traits", "utility"};
+
+std::string cxx_header(const std::string& name) {
+  return "#pragma once\nnamespace std {}\n#if __has_include(<cuda/std/" + name +
+         ">)\n#include <cuda/std/" + name +
+         ">\nnamespace std { using namespace ::cuda::std; }\n#endif\n";
+}
+
+// Where the toolkit that NVRTC came with has cuda_fp16.h, cooperative_groups.h and the like.
+std::vector<std::string> toolkit_includes() {
+  std::vector<std::string> flags;
+  std::filesystem::path folder = std::filesystem::u8path(nvrtc().path).parent_path();
+  // The library is in lib64, bin, bin/x64 or lib/x86_64-linux-gnu.
+  for (int up = 0; up < 2 && flags.empty(); ++up) {
+    folder = folder.parent_path();
+    std::error_code ignored;
+    if (!std::filesystem::exists(folder / "include" / "cuda_fp16.h", ignored)) continue;
+    flags.push_back("--include-path=" + (folder / "include").u8string());
+    flags.push_back("--include-path=" + (folder / "include" / "cccl").u8string());
+  }
+  return flags;
+}
+
 class Compilation {
  public:
   explicit Compilation(const std::string& text) {
-    std::array<const char*, kHeaders.size()> contents{};
-    std::transform(kHeaders.begin(), kHeaders.end(), contents.begin(),
+    std::vector<const char*> names(kHeaders.begin(), kHeaders.end());
+    std::vector<const char*> contents(names.size());
+    std::transform(names.begin(), names.end(), contents.begin(),
                    [](std::string_view name) { return name == "cmath" ? kCmath : ""; });
+    std::array<std::string, kCxxHeaders.size()> made;
+    for (std::size_t i = 0; i < made.size(); ++i) {
+      made.at(i) = cxx_header(kCxxHeaders.at(i));
+      names.push_back(kCxxHeaders.at(i));
+      contents.push_back(made.at(i).c_str());
+    }
+    for (const char* name : {"cufft.h", "cufftXt.h"}) {
+      names.push_back(name);
+      contents.push_back(kCufft);
+    }
     STRICTGPU_NVRTC(nvrtcCreateProgram, &id, text.c_str(), "<strictgpu>",
-                    static_cast<int>(kHeaders.size()), contents.data(), kHeaders.data());
+                    static_cast<int>(names.size()), contents.data(), names.data());
   }
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
@@ -136,7 +176,8 @@ Compiled compile_with_nvrtc(const Build& build, const std::string& target) {
   const Compilation program(build.text);
   if (!build.wrapped) STRICTGPU_NVRTC(nvrtcAddNameExpression, program.id, build.entry.c_str());
 
-  const std::vector<std::string> flags = nvrtc_flags(build, target);
+  std::vector<std::string> flags = nvrtc_flags(build, target);
+  for (std::string& flag : toolkit_includes()) flags.push_back(std::move(flag));
   std::vector<const char*> options(flags.size());
   std::transform(flags.begin(), flags.end(), options.begin(),
                  [](const std::string& flag) { return flag.c_str(); });

@@ -36,10 +36,37 @@ CType vector_of(CType lane, std::size_t lanes, Dialect dialect) {
   return lane;
 }
 
+// One kernel seeds these and others draw from them, so R only has to carry their bytes.
+std::optional<CType> curand_state(std::string_view name) {
+  if (name.size() > 2 && name.substr(name.size() - 2) == "_t") name.remove_suffix(2);
+  CType state = scalar_type(ScalarType::u8);
+  state.kind = Kind::bytes;
+  state.name = "struct " + std::string(name);
+  state.size = name == "curandState" || name == "curandStateXORWOW" || name == "curandStateMRG32k3a"
+                   ? 48
+               : name == "curandStatePhilox4_32_10" ? 64
+                                                    : 0;
+  return state.size == 0 ? std::nullopt : std::optional(state);
+}
+
 std::optional<CType> cuda_type(std::string_view name) {
   constexpr Dialect cuda = Dialect::cuda;
-  if (name == "cuComplex" || name == "cuFloatComplex") return builtin_type("float2", cuda);
-  if (name == "cuDoubleComplex") return builtin_type("double2", cuda);
+  if (name == "cuComplex" || name == "cuFloatComplex" || name == "cufftComplex")
+    return builtin_type("float2", cuda);
+  if (name == "cuDoubleComplex" || name == "cufftDoubleComplex")
+    return builtin_type("double2", cuda);
+  if (name == "cufftReal") return scalar_type(ScalarType::f32);
+  if (name == "cufftDoubleReal") return scalar_type(ScalarType::f64);
+  if (name == "clock_t") return scalar_type(sizeof(long) == 4 ? ScalarType::i32 : ScalarType::i64);
+  if (name == "true_type" || name == "false_type" || name == "bool_constant" ||
+      name == "integral_constant") {
+    CType empty;
+    empty.kind = Kind::record;
+    empty.name = "struct " + std::string(name);
+    empty.size = 1;
+    return empty;
+  }
+  if (std::optional<CType> state = curand_state(name)) return state;
   if (name == "dim3") return builtin_type("uint3", cuda);
   if (name == "cudaTextureObject_t" || name == "cudaSurfaceObject_t") {
     return refused_type("strictgpu has no textures or surfaces");
@@ -70,7 +97,8 @@ std::string problem_of(const Declared& member, const std::string& record) {
   const std::string subject =
       (member.name.empty() ? "a member" : "the member `" + member.name + "`") + " of " + record;
   if (type->kind == Kind::pointer) return subject + " is a pointer";
-  if (type->kind == Kind::nothing) return subject + " is void";
+  if (type->kind == Kind::bytes)
+    return subject + " is " + type->name + ", which has no members in R";
   const std::string& problem = type->problem.empty() ? member.packing.problem : type->problem;
   return problem.empty() ? problem : problem + ", in " + subject;
 }
@@ -135,7 +163,7 @@ std::optional<CType> builtin_type(std::string_view name, Dialect dialect) {
                                              : scalar_type(known.scalar);
   if (known.kind == Type::Kind::nothing) {
     type = scalar_type(ScalarType::u8);
-    type.kind = Kind::nothing;
+    type.kind = Kind::bytes;
     type.name = "void";
   }
   return known.lanes > 1 ? vector_of(type, known.lanes, dialect) : type;
@@ -194,10 +222,10 @@ void lay_out(CType& record, const std::vector<Declared>& members, const Packing&
 Layout layout_of(const CType& type) {
   using Form = Layout::Form;
   Layout layout;
-  layout.form = type.kind == Kind::record    ? Form::record
-                : type.kind == Kind::vector  ? Form::vector
-                : type.kind == Kind::nothing ? Form::bytes
-                                             : Form::scalar;
+  layout.form = type.kind == Kind::record   ? Form::record
+                : type.kind == Kind::vector ? Form::vector
+                : type.kind == Kind::bytes  ? Form::bytes
+                                            : Form::scalar;
   layout.name = type.name;
   layout.size = type.size;
   Field whole;

@@ -20,7 +20,8 @@ struct Member {
 };
 
 struct CType {
-  enum class Kind : std::uint8_t { unknown, nothing, scalar, vector, record, array, pointer };
+  // `bytes` is void, or a type whose inside is a library's own.
+  enum class Kind : std::uint8_t { unknown, bytes, scalar, vector, record, array, pointer };
 
   Kind kind = Kind::unknown;
   std::string name;

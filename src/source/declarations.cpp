@@ -155,6 +155,14 @@ bool Declarations::read_type_name(Index& at, Index end, Specifiers& result) {
     result.type = find(word).sort == Sort::type ? find(word).type : unit_.meaning(word).type;
     at = past_angles(word + 1, end);
     result.type.holds |= precisions_among(word + 1, at);
+    // As in Traits<T>::type name, but not a constructor that is defined outside its class.
+    while (at + 2 < end && unit_.words[at].is("::") && unit_.words[at + 1].is_name() &&
+           unit_.role(at + 1) != Role::operator_word &&
+           (unit_.words[at + 2].is_name() || unit_.words[at + 2].is("*"))) {
+      result.type = {};
+      result.type.holds = kEitherPrecision;
+      at += 2;
+    }
   } else if (role == Role::int_modifier) {
     read_integer_type(at, end, result);
   } else if (role == Role::record_word || role == Role::enum_word) {

@@ -6,6 +6,8 @@
 
 #include "source/branches.h"
 #include "source/flatten.h"
+#include "source/headers.h"
+#include "source/host_code.h"
 #include "source/instance.h"
 #include "source/outline.h"
 #include "source/parameters.h"
@@ -136,15 +138,21 @@ std::optional<std::size_t> take_body_mark(std::string& text) {
 }
 
 // What the compiler needs for a kernel, and for any specialisation of it.
-std::vector<bool> needed_for(const Unit& unit, const Outline& outline, Index chosen) {
+std::vector<bool> needed_for(const Unit& unit, const Outline& outline, Index chosen,
+                             bool is_instance) {
   const std::vector<Item>& items = outline.items();
   std::vector<bool> needed = outline.needed(chosen);
+  if (unit.dialect != Dialect::cuda) return needed;
+  std::vector<Index> roots{chosen};
+  if (is_instance) roots.push_back(static_cast<Index>(items.size() - 1));
   for (const Index other : outline.kernels()) {
     const Index name = items[other].name;
     if (unit.text(name) != unit.text(items[chosen].name) || !unit.words[name + 1].is("<")) continue;
     const std::vector<bool> more = outline.needed(other);
     for (Index i = 0; i < items.size(); ++i) needed[i] = needed[i] || more[i];
+    roots.push_back(other);
   }
+  drop_host_code(unit, outline, roots, needed);
   return needed;
 }
 
@@ -152,7 +160,7 @@ std::vector<bool> needed_for(const Unit& unit, const Outline& outline, Index cho
 void write_texts(const Unit& unit, const Outline& outline, Index chosen,
                  const std::string& assertions, const std::string& arguments, Kernel& kernel) {
   const std::vector<Item>& items = outline.items();
-  const std::vector<bool> needed = needed_for(unit, outline, chosen);
+  const std::vector<bool> needed = needed_for(unit, outline, chosen, !arguments.empty());
   Edits edits(unit.inclusions.size());
   for (Index i = 0; i < items.size(); ++i) {
     if (needed[i]) continue;
@@ -168,6 +176,19 @@ void write_texts(const Unit& unit, const Outline& outline, Index chosen,
     edits[spot.inclusion].push_back({spot.offset, spot.end - spot.offset, kernel.entry});
   }
   if (!arguments.empty()) blank(unit, items.back().begin, items.back().end, edits);
+  std::set<Symbol> used;
+  std::set<Index> registers;  // a word that C++17 refuses, and that means nothing
+  for (Index i = 0; i < items.size(); ++i) {
+    for (Index word = items[i].begin; needed[i] && word < items[i].end; ++word) {
+      used.insert(unit.words[word].symbol);
+      const Index spot = unit.words[word].spelled;
+      if (unit.written(spot) == "register") registers.insert(spot);
+    }
+  }
+  for (const Index spot : registers) {
+    edits[unit.spots[spot].inclusion].push_back({unit.spots[spot].offset, 8, std::string(8, ' ')});
+  }
+  if (unit.dialect == Dialect::cuda) drop_host_headers(unit, used, edits);
   const std::string complaint = brace_complaint(unit, items, needed);
   const Word& brace = unit.words[items[chosen].body];
   if (brace.site == brace.spelled) {

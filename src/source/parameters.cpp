@@ -82,7 +82,7 @@ std::string complaint(const Parameter& parameter) {
          "that in `defines`\"";
 }
 
-constexpr const char* kCxxTools = R"(#ifdef __CUDACC_RTC__
+constexpr const char* kCxxTools = R"(#if SG_CUDA
 #define SG_OFFSET_OF(type, member) __INTADDR__(&((type*)0)->member)
 #else
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
@@ -156,7 +156,7 @@ Parameters::Parameters(const Unit& unit, const Outline& outline, Index kernel, I
     parameter.lanes = static_cast<std::uint8_t>(element.count);
     const bool is_cuda = unit.dialect == Dialect::cuda;
     layout.is_checked = element.kind == Kind::record || element.is_enum ||
-                        (is_cuda && element.kind != Kind::nothing &&
+                        (is_cuda && element.name != "void" &&
                          (arguments != kNone || !parameter.type || element.kind == Kind::vector));
   }
 }

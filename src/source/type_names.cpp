@@ -98,6 +98,7 @@ TypeReader::Entity TypeReader::named(Words& words, const std::string& scope) {
     if (found == nullptr) {
       if (std::optional<CType> type = builtin_type(name, unit_.dialect)) {
         entity.type = keep(std::move(*type));
+        if (entity.type->kind == CType::Kind::record) angled(words);
       }
     } else if (!entity.name.empty()) {
       entity = instantiate(entity, words, scope);
@@ -141,7 +142,11 @@ void TypeReader::declare_template(Words words, const std::string& scope) {
   while (unit_.role(words.at) == Role::attribute) words.at = unit_.skip(words.at + 1);
   if (words.at >= words.end) return;
   entity.name = unit_.text(words.at);
-  if (unit_.words[words.at + 1].is("<")) entity.pattern = {};  // a specialisation
+  const auto primary = names_.find(scope + entity.name);
+  if (primary != names_.end()) entity.specialisations = primary->second.specialisations;
+  if (primary != names_.end() && unit_.words[words.at + 1].is("<")) {
+    entity.specialisations.push_back(std::exchange(entity.pattern, primary->second.pattern));
+  }
   bind(scope, entity.name, entity);
 }
 
@@ -150,9 +155,13 @@ TypeReader::Entity TypeReader::instantiate(const Entity& pattern, Words& words,
   const Deeper deeper(depth_, limits::kNesting / kDeepestInstance);
   const std::string inner = fresh_scope(pattern.scope);
   Words text = pattern.pattern;
-  std::string problem = text.end == 0 ? "it has specialisations" : "";
+  std::string problem;
   if (deeper.too_deep() || ++instances_ > kMostInstances) problem = "templates nest too deeply";
   if (problem.empty()) {
+    if (const std::optional<Entity> special = specialised(pattern, words, scope)) {
+      angled(words);
+      return *special;
+    }
     problem = bind_arguments(text, words, inner, scope);
   } else {
     angled(words);
@@ -164,6 +173,39 @@ TypeReader::Entity TypeReader::instantiate(const Entity& pattern, Words& words,
   refused.type = keep(refused_type("the template " + pattern.name + " cannot be read, as " +
                                    (problem.empty() ? "it has no definition" : problem)));
   return refused;
+}
+
+// The specialisation for the `given` arguments, if there is one.
+std::optional<TypeReader::Entity> TypeReader::specialised(const Entity& pattern, Words given,
+                                                          const std::string& scope) {
+  const std::vector<Words> ours = angled(given);
+  bool has_partial = false;
+  for (Words text : pattern.specialisations) {
+    has_partial |= !angled(text).empty();
+    Words name = text;
+    while (name.at < name.end && !unit_.words[name.at].is("<")) name.at = unit_.skip(name.at);
+    const std::vector<Words> theirs = angled(name);
+    if (!std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end(), [&](Words a, Words b) {
+          return is_same_argument(a, scope, b, pattern.scope);
+        })) {
+      continue;
+    }
+    return abstract_type(text, fresh_scope(pattern.scope));
+  }
+  if (!has_partial) return std::nullopt;
+  Entity refused;
+  refused.type = keep(refused_type("the template " + pattern.name + " is partly specialised"));
+  return refused;
+}
+
+bool TypeReader::is_same_argument(Words a, const std::string& a_scope, Words b,
+                                  const std::string& b_scope) {
+  if (const Value value = constant(a, a_scope)) return value == constant(b, b_scope);
+  const CType* first = abstract_type(a, a_scope).type;
+  const CType* second = abstract_type(b, b_scope).type;
+  const bool is_number = first->kind == CType::Kind::scalar || first->kind == CType::Kind::vector;
+  return first == second ||
+         (is_number && first->name == second->name && !first->is_enum && !second->is_enum);
 }
 
 // Gives what is wrong, if anything.

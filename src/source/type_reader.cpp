@@ -267,6 +267,8 @@ void TypeReader::tagged(Words& words, const std::string& scope, Start& start) {
   Packing packing;
   attributes(words, scope, packing);
   const std::string tag = unit_.words[words.at].is_name() ? unit_.text(words.at++) : "";
+  const Index after_tag = words.at;
+  if (is_cxx) angled(words);  // of a specialisation, or of an instance
   if (unit_.text(words.at) == "final") ++words.at;
   if (!tag.empty()) start.name = word + " " + tag;
   const Words base{words.at + 1, words.end};
@@ -274,7 +276,7 @@ void TypeReader::tagged(Words& words, const std::string& scope, Start& start) {
   while (has_base && words.at < words.end && !unit_.words[words.at].is("{")) ++words.at;
   const bool defines = words.at < words.end && unit_.words[words.at].is("{");
   if (is_cxx && !defines && !has_base && !tag.empty()) {
-    Words again{words.at - 1, words.end};
+    Words again{after_tag - 1, words.end};
     start.entity = named(again, scope);
     words.at = again.at;
     if (start.entity.type != nullptr) return;

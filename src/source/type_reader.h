@@ -38,6 +38,7 @@ class TypeReader {
     Words pattern;      // of a template, from its "<"
     std::string scope;  // likewise
     std::string name;
+    std::vector<Words> specialisations;  // each from the "<" of its own parameters
   };
   struct Start {
     Entity entity;
@@ -71,6 +72,8 @@ class TypeReader {
   std::vector<Words> angled(Words& words) const;
   void declare_template(Words words, const std::string& scope);
   Entity instantiate(const Entity& pattern, Words& words, const std::string& scope);
+  std::optional<Entity> specialised(const Entity& pattern, Words given, const std::string& scope);
+  bool is_same_argument(Words a, const std::string& a_scope, Words b, const std::string& b_scope);
   std::string bind_arguments(Words& parameters, Words& arguments, const std::string& inner,
                              const std::string& outer);
   std::optional<std::int64_t> constant(Words words, const std::string& scope);

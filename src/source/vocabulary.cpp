@@ -5,6 +5,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "source/headers.h"
 #include "source/lexer.h"
 
 namespace strictgpu::source {
@@ -449,7 +450,8 @@ std::vector<std::string> predefined_macros(Dialect dialect, Precision precision)
                                "DBL_MIN_10_EXP (-307)"});
   if (dialect == Dialect::cuda) {
     macros.insert(macros.end(), {"SG_CUDA 1", "SG_OPENCL 0", "__cplusplus 201703L", "__CUDACC__ 1",
-                                 "__CUDACC_RTC__ 1", "__CUDA_ARCH__ 750"});
+                                 "__CUDACC_RTC__ 1", "__CUDA_ARCH__ 750", "__DRIVER_TYPES_H__",
+                                 "__CUDA_RUNTIME_H__"});
   } else {
     macros.insert(
         macros.end(),
@@ -467,7 +469,8 @@ bool is_system_header(std::string_view name) {
       "cuda cuda_runtime cuda_runtime_api cuda_fp16 cuda_bf16 device_launch_parameters "
       "device_functions math_constants math_functions vector_types curand_kernel math float "
       "limits stdint stddef stdio stdlib");
-  return std::any_of(stems.begin(), stems.end(),
+  return is_host_header(name) ||
+         std::any_of(stems.begin(), stems.end(),
                      [&](const std::string& stem) { return name == stem + ".h"; });
 }
 
