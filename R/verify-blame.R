@@ -38,7 +38,9 @@ dropped_finding <- function(job, run, trial, coarse) {
     return(NULL)
   }
   point <- points[[which.max(trial$error[points])]]
-  input <- lost_input(job, run, if (is_coarse) coarse$case$args else job$args, point)
+  input <- coarse$lost %||% lost_input(
+    job, run, if (is_coarse) coarse$case$args else job$args, point
+  )
   if (!is.null(input)) {
     c(dropped = paste(collapse = " ", c(
       sprintf(
@@ -55,10 +57,11 @@ dropped_finding <- function(job, run, trial, coarse) {
 
 coarse_sentence <- function(job, coarse, point) {
   if (point %in% coarse$wrong) {
+    format <- field_format(field_at(job$fields, point)$type)
     sprintf(
-      "On inputs rounded so that every sum is exact, %s is %s for %s.",
+      "On inputs that are all of about one size, %s is %s and should be %s.",
       point_text(job$fields, point),
-      number_text(coarse$values[[point]]), number_text(coarse$case$truth[[point]])
+      number_text(coarse$values[[point]], format), number_text(coarse$case$truth[[point]], format)
     )
   }
 }

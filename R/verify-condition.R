@@ -4,6 +4,7 @@
 # when it is added up in sequence, and less in a tree. `job$condition` has, for each point:
 #
 # spread        the root of the sum of (x df/dx)^2 over the inputs, from random directions
+# walk          how far terms of both signs take a sum from 0; as a rule, the spread
 # partial       the size of a sum that does not cancel: the result, or the sum of its first terms
 # terms         N, from how few of the inputs must move for the output to move
 # leap          the height of a jump within rounding of the inputs
@@ -31,7 +32,12 @@ refine_condition <- function(job) {
   if (round == 1L) {
     known <- c(known, coherent_sizes(job), list(terms = count_terms(job, known$spread)))
   }
-  size <- pmax(known$partial, 3 * known$spread)
+  # Where the terms are far more sensitive than they are large, as in a product or a sum of log(x)
+  # near 1, the spread says little of their size.
+  is_steep <- known$together > 8 * pmax(abs(job$expected), known$spread)
+  known$walk <- ifelse(is_steep, pmin(known$spread, 8 * abs(job$expected)), known$spread)
+  known$walk[is.na(known$walk)] <- 0
+  size <- pmax(known$partial, 3 * known$walk)
   sensitivity <- 2 * known$spread + known$scalars + sqrt(known$terms) * size / 5 +
     known$leap * 0.4 / float_formats$float[["epsilon"]]
   known$sensitivity <- pmax(known$sensitivity, replace(sensitivity, !is.finite(sensitivity), 0))
@@ -51,7 +57,7 @@ coherent_sizes <- function(job) {
     if (is_buffer) 0 else -stats::runif(n, 0.5, 1.5)
   })$size
   result <- replace(abs(job$expected), !is.finite(job$expected), 0)
-  list(partial = pmax(result, rising, together / 2), scalars = scalars)
+  list(partial = pmax(result, rising - together), together = together, scalars = scalars)
 }
 
 # Whole numbers count only where the model is R code and they are all the data that it has.
@@ -106,8 +112,14 @@ slope_along <- function(job, seed, weigh) {
 # Moves one input in 8, in 64, and so on. An output of N terms follows down to about one in N.
 count_terms <- function(job, spread) {
   sizes <- buffer_lengths(job)
-  # An output that no input moves may still be a sum over the items, or over whole numbers.
-  most <- max(sizes, prod(job$global))
+  # An output that no input moves may still be a sum over the items, over whole numbers, or over
+  # a loop whose length is an argument.
+  counts <- if (any(loop_words %in% job$words)) {
+    Filter(
+      function(x) is.numeric(x) && length(x) == 1L && isTRUE(x < 2^24 && x == round(x)), job$args
+    )
+  }
+  most <- max(sizes, prod(job$global), unlist(counts))
   terms <- over_fields(job, function(field) max(1, most / length(field$points)))
   total <- sum(sizes[intersect(names(sizes), job$inputs)])
   is_live <- spread > 0
@@ -137,7 +149,7 @@ count_terms <- function(job, spread) {
 }
 
 # The size of one term of each point's sum.
-term_size <- function(condition) condition$spread / sqrt(condition$terms)
+term_size <- function(condition) condition$walk / sqrt(condition$terms)
 
 # About the greatest absolute error that passes at each point.
 allowed_error <- function(job) {

@@ -16,8 +16,10 @@ explanation_lines <- function(pending) {
   if (is.null(pending)) {
     return(NULL)
   }
-  pending$lines <- pending$lines %||% character()
-  pending$lines
+  # The verdict must be printed whatever becomes of its explanation.
+  pending$lines <- pending$lines %||%
+    tryCatch(do.call(explain_first, pending$call), error = function(error) character())
+  c(if (length(pending$lines) > 0L) pending$heading, pending$lines)
 }
 
 # For an elementwise kernel: the failing points alone, if they can be run alone.
@@ -39,5 +41,9 @@ elementwise_explanation <- function(request, subject, case, trials, causes) {
       function_kernel(subject$fn, subject$name, subject$precision, trial$device)
     })
   }
-  pending_explanation(kernel, causes, c(part$args, list(.n = part$n)))
+  pending <- pending_explanation(kernel, causes, c(part$args, list(.n = part$n)))
+  if (!is.null(pending) && part$n < sum(is_failure(trial))) {
+    pending$heading <- sprintf("At %s among them:", count_of(part$n))
+  }
+  pending
 }

@@ -2,7 +2,8 @@
 # than the rounding that a right kernel may have.
 
 # The inputs, rounded so coarsely that their sums and products are exact in any order. Signs and
-# zeros stay, and nothing grows past the largest of its buffer.
+# zeros stay, and nothing grows past the largest of its buffer. The third variant is for arithmetic
+# that cannot be exact: it has no term that is small beside the others, and none that repeats.
 coarse_args <- function(job, variant) {
   set.seed(variant)
   change_fields(job, job$args, job$inputs, function(x, type, is_buffer, key) {
@@ -12,7 +13,11 @@ coarse_args <- function(job, variant) {
     }
     sizes <- abs(x[at])
     if (!is_buffer || length(x) < 8L) {
-      return(replace(x, at, sign(x[at]) * power_below(sizes)))
+      return(if (variant == 3L) x else replace(x, at, sign(x[at]) * power_below(sizes)))
+    }
+    if (variant == 3L) {
+      sizes <- max(sizes) * stats::runif(length(at), 0.5, 0.9)
+      return(stored_as(replace(x, at, sign(x[at]) * sizes), type))
     }
     grid <- power_below(max(sizes)) / 2
     steps <- round(sizes / grid + if (variant > 1L) stats::runif(length(at), -1, 1) else 0)
@@ -55,7 +60,7 @@ coarse_case <- function(job, variant) {
 }
 
 # Gives the points at which the device is `exact` on coarse inputs, and those at which it is `wrong`
-# by whole terms, twice; for those, the `case` and its `values`.
+# by whole terms, twice, or has a `lost` input; for those, the `case` and its `values`.
 try_coarse <- function(job, run) {
   shortest <- min(lengths(lapply(job$fields, `[[`, "points")))
   is_reduction <- max(buffer_lengths(job)) >= 16 * shortest
@@ -65,20 +70,65 @@ try_coarse <- function(job, run) {
   if (is.null(job$condition) && !(is_reduction && refine_condition(job))) {
     return(NULL)
   }
-  attempt <- function(variant) {
-    case <- if (any(is_long_sum(job))) coarse_case(job, variant)
-    values <- if (length(case$points) > 0L) or_null(flat_values(job, run(case$args)$results))
-    points <- if (!is.null(values)) on_grid(job, case$points, values, case$truth)
-    is_exact <- values[points] == case$truth[points]
-    list(exact = points[is_exact], wrong = points[!is_exact], case = case, values = values)
+  if (!any(is_long_sum(job))) {
+    return(NULL)
   }
-  first <- attempt(1L)
+  first <- coarse_run(job, run, 1L)
   if (length(first$wrong) > 0L) {
-    second <- attempt(2L)
+    second <- coarse_run(job, run, 2L)
     first$wrong <- intersect(first$wrong, c(second$exact, second$wrong))
     if (!any(first$wrong %in% second$wrong)) first$wrong <- NULL
   }
-  first
+  # What the reference does not name may have been worked out from what it does, as a mean or a
+  # transpose is, and then no longer fits the coarse inputs.
+  unnamed <- unnamed_inputs(job)
+  is_proven <- length(first$wrong) > 0L && length(unnamed) == 0L
+  if (is_proven || isTRUE(job$is_own_model)) {
+    return(first)
+  }
+  open <- setdiff(which(is_long_sum(job)), first$exact)
+  first$wrong <- NULL
+  if (length(open) == 0L || any(unnamed %in% buffer_names(job))) {
+    return(first)
+  }
+  c(first["exact"], try_level(job, run, open))
+}
+
+# Gives `exact` and `wrong`, and the `case` and its `values`.
+coarse_run <- function(job, run, variant) {
+  case <- coarse_case(job, variant)
+  values <- if (length(case$points) > 0L) or_null(flat_values(job, run(case$args)$results))
+  points <- if (!is.null(values)) on_grid(job, case$points, values, case$truth)
+  is_exact <- values[points] == case$truth[points]
+  list(exact = points[is_exact], wrong = points[!is_exact], case = case, values = values)
+}
+
+# Where no sum is exact, as in a mean, only an input that is shown to be ignored is a failure.
+try_level <- function(job, run, points) {
+  case <- coarse_case(job, 3L)
+  points <- points[is.finite(case$truth[points])]
+  values <- if (length(points) > 0L) or_null(flat_values(job, run(case$args)$results))
+  errors <- abs(values[points] - case$truth[points])
+  term <- term_size(job$condition)
+  is_apart <- is.finite(errors) & errors > pmax(term, allowed_error(job))[points] / 8
+  if (!any(is_apart)) {
+    return(NULL)
+  }
+  point <- points[is_apart][[which.max(errors[is_apart])]]
+  lost <- lost_input(job, run, case$args, point, term[[point]])
+  if (!is.null(lost)) list(wrong = point, lost = lost, case = case, values = values)
+}
+
+# The parameters with floats that the kernel may read and the model is not given.
+unnamed_inputs <- function(job) {
+  names <- setdiff(names(job$args), c(job$inputs, field_property(job$fields, "buffer")))
+  Filter(x = names, function(name) {
+    layout <- job$layouts[[name]]
+    layout$passing != "local" && !is.null(job$args[[name]]) &&
+      any(vapply(fields_of(job, job$args, name), FUN.VALUE = NA, function(x) {
+        is_float_type(attr(x, "type")) && any(x != 0, na.rm = TRUE)
+      }))
+  })
 }
 
 # How far a sum in sequence can drift when its roundings lean one way: all of them if its terms
@@ -106,15 +156,21 @@ blind_points <- function(job, coarse) {
 }
 
 # An input that the model's value at `point` depends on and the kernel's does not, as C writes it.
-# Halving some inputs changes the kernel's error only if such an element is among them.
-lost_input <- function(job, run, args, point, seconds = 10) {
-  deadline <- Sys.time() + seconds
+# Halving some inputs changes the kernel's error only if such an element is among them. With
+# `term`, the size of one, a change that rounding could swallow is no evidence.
+lost_input <- function(job, run, args, point, term = NULL) {
+  deadline <- Sys.time() + 20
   both <- function(args) {
     truth <- job$model(args)[[point]]
     got <- if (is.finite(truth)) or_null(flat_values(job, run(args)$results)[[point]])
     c(got = got %||% NaN, truth = truth)
   }
   base <- both(args)
+  is_evident <- function(moved) {
+    size <- max(abs(base), job$condition$partial[[point]], 3 * job$condition$spread[[point]])
+    abs(moved[["got"]]) < term / 16 &&
+      abs(moved[["truth"]]) > 8 * spacing_of(size, field_at(job$fields, point)$type)
+  }
   inputs <- output_fields(job, intersect(job$inputs, buffer_names(job)))
   is_data <- function(field) is_float_type(field$type)
   # Among several buffers, one of whole numbers may hold indices that must stay as they are.
@@ -127,9 +183,9 @@ lost_input <- function(job, run, args, point, seconds = 10) {
       })
       both(moved) - base
     }
-    at <- if (Sys.time() < deadline) bisect_inputs(shift, length(field$points), deadline)
-    if (!is.null(at)) {
-      return(element_text(field, at))
+    found <- if (Sys.time() < deadline) bisect_inputs(shift, length(field$points), deadline)
+    if (!is.null(found) && (is.null(term) || is_evident(found$moved))) {
+      return(element_text(field, found$at))
     }
   }
   NULL
@@ -165,5 +221,7 @@ bisect_inputs <- function(shift, n, deadline) {
     moved <- shifts[, chosen]
   }
   # An output of one input that ignores it has a wrong index, and has dropped nothing.
-  if (has_others && abs(moved[["got"]]) < abs(moved[["truth"]]) / 16) ends[[1L]]
+  if (has_others && abs(moved[["got"]]) < abs(moved[["truth"]]) / 16) {
+    list(at = ends[[1L]], moved = moved)
+  }
 }

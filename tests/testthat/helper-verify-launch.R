@@ -40,11 +40,17 @@ __kernel void loops(__global const float* a, __global const float* b, __global f
   if (task == 8) sum = a[i] >= 2.0f ? a[i] : 0.0f;
   if (task == 9) sum = 1.0001f * a[i];
   if (task == 10) sum = get_local_size(0) == 1 ? 0.0f : a[i];
+  if (task == 11) for (int j = 0; j < n; j++) if (j != skip) sum += a[j] / (float)n;
+  if (task == 12) for (int j = 0; j < n; j++) sum += b[j];
+  if (task == 13) {
+    sum = 1.0f;
+    for (int j = 0; j < n; j++) if (j != skip) sum *= a[j];
+  }
   out[i] = sum;
 }"
 
 verify_loops <- function(
-  device, task, reference, a, b = 1, out = 0, n = length(a), skip = -1, ...
+  device, task, reference, a, b = 0, out = 0, n = length(a), skip = -1, ...
 ) {
   gpu_verify(
     gpu_kernel(loops_text, device = device), reference,

@@ -76,6 +76,16 @@ test_that("one lost term fails, even where it is smaller than the rounding", {
     expect_identical(faults_in(r), "dropped")
     expect_match(findings_text(r), "does not depend on a[777]", fixed = TRUE)
   }
+  small <- replace(runif(5000), 778, 1e-6)
+  expect_true(verify_loops(device, 11, function(a) mean(a), small)$ok)
+  r <- verify_loops(device, 11, function(a) mean(a), small, skip = 777)
+  expect_match(findings_text(r), "does not depend on a[777]", fixed = TRUE)
+  factors <- replace(exp(rnorm(5000, 0, 0.01)), 778, 1.005)
+  expect_true(verify_loops(device, 13, function(a) prod(a), factors)$ok)
+  expect_false(verify_loops(device, 13, function(a) prod(a), factors, skip = 777)$ok)
+  # The kernel reads a copy, which the coarse inputs must not be held against.
+  whole <- sample(100, 5000, replace = TRUE)
+  expect_true(verify_loops(device, 12, function(a) sum(a), whole, rev(whole))$ok)
   a <- rnorm(4000)
   expect_true(verify_loops(device, 4, function(a) sum(exp(a)), a)$ok)
   r <- verify_loops(device, 4, function(a) sum(exp(a)), a, skip = 9)
@@ -145,6 +155,10 @@ test_that("a wrong constant, a tie broken the other way and cancellation are not
   expect_false(verify_loops(device, 8, function(a) a * (a > 2), 1:4, out = numeric(4))$ok)
   r <- verify_loops(device, 7, function(a) sum((a - mean(a))^2), a + 1000)
   expect_identical(faults_in(r), "rounding")
+  skip_on_cran()
+  expect_match(printed(r), "cancellation in `-` sum = squares - sum * sum", fixed = TRUE)
+  k <- gpu_kernel(kernel_text("output[i] = log(1.0f + x);"), device = device)
+  expect_match(printed(gpu_verify(k, log1p, 1e-9)), "output[i] = log(1.0f + x); ^", fixed = TRUE)
 })
 
 test_that("a kernel owes every group size an answer only if it is given none", {
@@ -264,6 +278,29 @@ test_that("Oclgrind gives the lines of a race, and passes a sound kernel", {
   expect_identical(list(r$ok, r$oclgrind), list(TRUE, "ran"))
   r <- verify_sums(one_device(), 2)
   expect_match(findings_text(r), "Oclgrind: .*race at local .*line 10, `if \\(lane < half_size\\)")
+})
+
+test_that("a missing __syncthreads() is found with no card and no Oclgrind", {
+  local_quick_checks()
+  for (device in test_devices(backends = c("cuda", "host"))) {
+    k <- gpu_kernel(device = device, "
+      __global__ void f(const float* x, const float* kernel, float* y, int local) {
+        extern __shared__ float tile[];
+        const int i = blockIdx.x * blockDim.x + threadIdx.x;
+        tile[threadIdx.x] = x[i];
+        if (local) __syncthreads();
+        y[i] = kernel[0] * tile[threadIdx.x > 0 ? threadIdx.x - 1 : 0];
+      }")
+    shifted <- function(x, kernel) kernel * matrix(x, 32)[c(1, 1:31), ]
+    check <- function(waits) {
+      gpu_verify(
+        k, shifted, rnorm(64),
+        kernel = 0.3, y = numeric(64), local = waits, global = 64, .local = 32, shared = 128
+      )
+    }
+    expect_true(check(1)$ok, info = device)
+    expect_true("barrier" %in% causes(check(0)), info = device)
+  }
 })
 
 test_that("gpu_compare() needs two devices, and says which ran", {
