@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/binding.h"
+#include "core/launch_poll.h"
 #include "core/pace.h"
 #include "core/ranges.h"
 #include "core/streamed.h"
@@ -82,6 +83,7 @@ void check_count(const Executable& kernel, std::size_t length) {
 Status run_elementwise(Executable& kernel, const std::vector<Operand>& operands,
                        const Array& output, const Poll& poll) {
   if (output.length == 0) return 0;
+  const LaunchPoll polling(poll);
   check_count(kernel, output.length);
   std::vector<bool> has_na;
   return run_whole(kernel, operands, output, has_na, poll);
@@ -91,6 +93,7 @@ Status run_elementwise(Executable& kernel, const std::vector<Operand>& operands,
                        const HostVector& output, const Poll& poll) {
   kernel.device->require_reachable();
   if (output.length == 0) return 0;
+  const LaunchPoll polling(poll);
   const bool streamable = std::all_of(operands.begin(), operands.end(), [&](const Operand& one) {
     return one.array == nullptr && (kernel.generated || one.length() <= output.length);
   });
@@ -135,6 +138,7 @@ Status run_general(Executable& kernel, const std::vector<Operand>& operands, con
   }
   if (shared > 0) arguments.push_back(Argument::local(shared));
   if (std::count(range.global.begin(), range.global.end(), 0) > 0) return 0;
+  const LaunchPoll polling(poll);
   const Range whole = checked_range(kernel, range);
   Status status = 0;
   if (kernel.geometry == Geometry::free && whole.dimensions == 1 && whole.local[0] == 0) {

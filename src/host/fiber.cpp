@@ -120,6 +120,8 @@ void Fiber::resume() { SwitchToFiber(context_->own); }
 
 void Fiber::suspend() { SwitchToFiber(context_->caller); }
 
+void Fiber::pass_to(Fiber& other) { other.resume(); }
+
 // Windows names a stack overflow itself.
 bool Fiber::is_past_stack(const void*) const { return false; }
 
@@ -133,7 +135,8 @@ struct Fiber::Context {
   void* own = nullptr;
   void* caller = nullptr;
 #else
-  ucontext_t own{}, caller{};
+  ucontext_t own{};
+  static inline thread_local ucontext_t caller;
 #endif
 };
 
@@ -169,9 +172,14 @@ void Fiber::start(void (*body)(void*), void* argument) {
 #ifdef STRICTGPU_OWN_SWITCH
 void Fiber::resume() { strictgpu_change_stack(&context_->caller, context_->own); }
 void Fiber::suspend() { strictgpu_change_stack(&context_->own, context_->caller); }
+void Fiber::pass_to(Fiber& other) {
+  other.context_->caller = context_->caller;
+  strictgpu_change_stack(&context_->own, other.context_->own);
+}
 #else
-void Fiber::resume() { swapcontext(&context_->caller, &context_->own); }
-void Fiber::suspend() { swapcontext(&context_->own, &context_->caller); }
+void Fiber::resume() { swapcontext(&Context::caller, &context_->own); }
+void Fiber::suspend() { swapcontext(&context_->own, &Context::caller); }
+void Fiber::pass_to(Fiber& other) { swapcontext(&context_->own, &other.context_->own); }
 #endif
 
 bool Fiber::is_past_stack(const void* address) const {

@@ -35,6 +35,8 @@ class Fiber {
   void resume();
   // From inside: goes back to the caller of start() or resume().
   void suspend();
+  // From inside: resumes `other`, which has been started, in place of this one.
+  void pass_to(Fiber& other);
 
   // Whether a fault at `address` means that the stack is used up.
   bool is_past_stack(const void* address) const;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <string>
 
+#include "core/launch_poll.h"
 #include "core/threads.h"
 #include "host/team.h"
 
@@ -66,8 +67,7 @@ void GroupKernel::launch(const Device& device, const std::vector<Argument>& argu
   const std::size_t size = local[0] * local[1] * local[2];
   const std::size_t groups = global[0] * global[1] * global[2] / size;
   const bool serial = traits_.is_serial || launch.order.kind != Order::Kind::usual;
-  const std::size_t share =
-      std::max({std::size_t{1}, kUsualGroup / size, groups / (thread_limit() * 8)});
+  const std::size_t share = std::max<std::size_t>(1, kUsualGroup / size);
   const std::size_t workers =
       serial ? 1 : std::min((groups + share - 1) / share, kMostStacks / size);
 
@@ -79,6 +79,7 @@ void GroupKernel::launch(const Device& device, const std::vector<Argument>& argu
     Team team(launch, memory_of_this_thread());
     Tour tour(launch.order, groups);
     for (std::size_t begin; !stop && (begin = next.fetch_add(share)) < groups;) {
+      LaunchPoll::report(static_cast<double>(begin) / static_cast<double>(groups));
       for (std::size_t group = begin; group < std::min(begin + share, groups); ++group) {
         team.run(serial ? tour.next() : group);
       }

@@ -1,6 +1,8 @@
 #include "host/team.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 #include <mutex>
 #include <utility>
 
@@ -41,6 +43,12 @@ SpareFibers& spare_fibers() {
   static SpareFibers spare;
   return spare;
 }
+
+// Valgrind takes a short jump between two stacks for the growth of one, and follows a long one.
+const bool kUnderValgrind = [] {
+  const char* preloaded = std::getenv("LD_PRELOAD");
+  return preloaded != nullptr && std::strstr(preloaded, "vgpreload") != nullptr;
+}();
 
 Sizes position(std::size_t index, const Sizes& sizes) {
   return {index % sizes[0], index / sizes[0] % sizes[1], index / sizes[0] / sizes[1]};
@@ -85,33 +93,61 @@ void Team::body(void* team) {
   std::fesetenv(&self.floating_point_);
   self.fault_ = FaultTrap::run(
       [&self] { self.launch_.entry(self.launch_.arguments, &self.geometry_.range, 0, 0); });
-  self.items_[self.current_].strand->fiber->suspend();
+  self.running_->fiber->suspend();
 }
 
 const Sizes* Team::next(Team* team) {
   Team& self = *team;
-  Strand* const strand = self.items_[self.current_].strand;
-  if (std::exchange(strand->has_item, true)) {
+  if (std::exchange(self.running_->has_item, true)) {
     self.items_[self.current_].strand = nullptr;
     self.warps_[self.current_ / kWarp].live &= ~bit(self.current_);
     --self.live_;
-    if (!self.ready_.empty() && self.items_[self.ready_.back()].strand == nullptr) {
-      self.current_ = self.ready_.back();
-      self.ready_.pop_back();
-      self.items_[self.current_].strand = strand;
-    } else {
-      self.idle_.push_back(strand);
-      strand->fiber->suspend();
-    }
+    self.idle_.push_back(self.running_);
+    self.leave();
   }
   return &self.items_[self.current_].id;
 }
 
 std::uint64_t Team::wait(Team* team, const Request* request) {
-  Item& item = team->items_[team->current_];
+  const std::size_t index = team->current_;
+  Item& item = team->items_[index];
   item.request = request;
-  item.strand->fiber->suspend();
+  if (request->kind == Kind::barrier) {
+    team->leave();
+  } else if (request->kind == Kind::active || (request->mask & bit(index)) != 0) {
+    team->warps_[index / kWarp].waiting |= bit(index);
+    if (request->kind != Kind::active) team->settle_warp(index);
+    team->leave();
+  } else {
+    team->needs_service_ = true;
+    item.strand->fiber->suspend();
+  }
   return item.answer;
+}
+
+// Goes straight to the next item if it can. That one is at the same depth of calls, so the
+// processor foresees its returns.
+void Team::leave() {
+  Strand& own = *running_;
+  if (ready_.empty() || kUnderValgrind ||
+      (items_[ready_.back()].strand == nullptr && idle_.empty())) {
+    return own.fiber->suspend();
+  }
+  own.landing = landing_;
+  take_next();
+  if (running_ != &own) own.fiber->pass_to(*running_->fiber);
+}
+
+void Team::take_next() {
+  current_ = ready_.back();
+  ready_.pop_back();
+  Strand*& strand = items_[current_].strand;
+  if (strand == nullptr) {
+    strand = idle_.back();
+    idle_.pop_back();
+  }
+  running_ = strand;
+  landing_ = strand->landing;
 }
 
 void Team::run(std::size_t group) {
@@ -130,34 +166,24 @@ void Team::run(std::size_t group) {
   }
 }
 
-// Every change of stacks goes through this thread's own. Valgrind follows such long jumps.
 void Team::step() {
-  current_ = ready_.back();
-  ready_.pop_back();
-  Strand*& strand = items_[current_].strand;
-  const bool is_new = strand == nullptr && idle_.empty();
+  const bool is_new = items_[ready_.back()].strand == nullptr && idle_.empty();
+  if (is_new) idle_.push_back(&strands_.emplace_back(Strand{spare_fibers().take()}));
+  take_next();
   if (is_new) {
-    strand = &strands_.emplace_back(Strand{spare_fibers().take()});
-  } else if (strand == nullptr) {
-    strand = idle_.back();
-    idle_.pop_back();
-  }
-  Strand& running = *strand;
-  if (is_new) {
-    running.fiber->start(body, this);
+    running_->fiber->start(body, this);
   } else {
-    landing_ = running.landing;
-    running.fiber->resume();
+    running_->fiber->resume();
   }
-  running.landing = std::exchange(landing_, nullptr);
-  if (fault_ != nullptr) fail_from_fault(*running.fiber);
-  if (items_[current_].request != nullptr) serve(current_);
+  running_->landing = std::exchange(landing_, nullptr);
+  if (fault_ != nullptr) fail_from_fault(*running_->fiber);
+  if (std::exchange(needs_service_, false)) serve(current_);
 }
 
+// What may throw or allocate is done here, on the thread's own stack.
 void Team::serve(std::size_t index) {
   Item& item = items_[index];
   const Request& request = *item.request;
-  if (request.kind == Kind::barrier) return;
   if (request.kind == Kind::failure) {
     fail(request.text + (" in " + place_of(request)) + ", in " + name_of(index));
   }
@@ -174,13 +200,8 @@ void Team::serve(std::size_t index) {
     ready_.push_back(index);
     return;
   }
-  warps_[index / kWarp].waiting |= bit(index);
-  if (request.kind == Kind::active) return;
-  if ((request.mask & bit(index)) == 0) {
-    fail("called a warp function in " + place_of(request) + " with a mask that leaves out the " +
-         "caller, " + name_of(index));
-  }
-  settle_warp(index);
+  fail("called a warp function in " + place_of(request) + " with a mask that leaves out the " +
+       "caller, " + name_of(index));
 }
 
 // The items from `first` on were made ready so as to run forward.

@@ -66,6 +66,8 @@ class Team {
   static void body(void* team);
   static const Sizes* next(Team* team);
   static std::uint64_t wait(Team* team, const Request* request);
+  void leave();
+  void take_next();
 
   void step();
   void serve(std::size_t index);
@@ -95,7 +97,9 @@ class Team {
   std::vector<Strand*> idle_;
   std::vector<std::size_t> ready_;  // the last is the next to run
   std::size_t current_ = 0;
+  Strand* running_ = nullptr;
   std::size_t live_ = 0;
+  bool needs_service_ = false;
   const char* fault_ = nullptr;
 };
 

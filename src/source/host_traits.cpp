@@ -17,15 +17,16 @@ struct CardOnly {
   std::string_view follows;  // the first characters of what may come next, or empty for anything
 };
 
-constexpr std::array<CardOnly, 13> kCardOnly{{
+constexpr std::array<CardOnly, 14> kCardOnly{{
     {"inline PTX", "asm __asm __asm__", ""},
     {"textures or surfaces", "cudaTextureObject_t cudaSurfaceObject_t", ""},
     {"textures or surfaces", "tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D*", "(<"},
     {"half precision", "__half* __float2half* __nv_bfloat* nv_bfloat* __nv_fp8*", ""},
     {"cooperative groups", "cooperative_groups", ":"},
     {"cooperative groups", "this_thread_block this_grid tiled_partition coalesced_threads", "(<"},
+    {"complex numbers", "cuComplex cuFloatComplex cuDoubleComplex", ""},
     {"tensor cores", "wmma", ":"},
-    {"NVIDIA's libraries", "cub thrust cuda", ":"},
+    {"CUB, Thrust or libcu++", "cub thrust cuda", ":"},
     {"cuRAND", "curand curand_* curandState*", ""},
     {"heap", "malloc free", "("},
     {"clock", "clock clock64", "("},
@@ -33,6 +34,10 @@ constexpr std::array<CardOnly, 13> kCardOnly{{
      "("},
     {"modified Bessel functions", "cyl_bessel_i*", "("},
 }};
+
+// A strided copy's meaning depends on which pointer is local, and C++ cannot tell.
+constexpr std::string_view kDriverOnly =
+    "sub_group_* get_sub_group_* async_work_group_strided_copy";
 
 // With these, the order of the groups can show in the result.
 constexpr std::string_view kOrderShows = "atomic* atom_* printf";
@@ -84,6 +89,16 @@ void refuse_card_only(const Kernel& kernel, const Unit& unit, const Outline& out
   }
 }
 
+void refuse_driver_only(const Kernel& kernel, const Unit& unit, const Outline& outline,
+                        const Item& item) {
+  for (Index i = item.begin; i < item.end; ++i) {
+    if (!unit.words[i].is_name() || !unit.words[i + 1].is("(")) continue;
+    if (outline.defines(unit.words[i].symbol) || !is_among(unit.text(i), kDriverOnly)) continue;
+    refuse("The host cannot run " + kernel.name + "(), which uses `" + unit.text(i) +
+           "`. Run this kernel on an OpenCL device.");
+  }
+}
+
 std::string text_of(const Unit& unit, Index begin, Index end) {
   std::string text;
   for (Index i = begin; i < end; ++i) text += unit.text(i) + ' ';
@@ -91,7 +106,8 @@ std::string text_of(const Unit& unit, Index begin, Index end) {
 }
 
 bool synchronises(const Unit& unit, Index word) {
-  return unit.words[word].is_name() && is_among(unit.text(word), "__sync* __shfl_* __ballot_sync");
+  return unit.words[word].is_name() &&
+         is_among(unit.text(word), "__sync* sync* __shfl_* __ballot_sync");
 }
 
 // The end of the loop that begins at `word`, if it has no barrier; else 0.
@@ -113,7 +129,8 @@ void refuse_lockstep(const Kernel& kernel, const Unit& unit, const Item& item) {
   std::map<Symbol, std::string> written, pending;  // the index of each
   bool declaring = false;
   Index loop_end = 0;
-  for (Index i = item.begin; i < item.end; ++i) {
+  // A kernel's own parameters point to global memory.
+  for (Index i = item.is_kernel ? item.body : item.begin; i < item.end; ++i) {
     const Word& word = unit.words[i];
     if (word.is(";")) {
       for (const auto& [symbol, index] : pending) written[symbol] = index;
@@ -175,6 +192,7 @@ std::string host_traits(const Kernel& kernel, const Target& target) {
     if (!reached[i]) continue;
     const Item& item = outline.items()[i];
     if (cuda) refuse_card_only(kernel, unit, outline, item);
+    if (!cuda) refuse_driver_only(kernel, unit, outline, item);
     if (cuda && !kernel.needs.local_memory.empty()) refuse_lockstep(kernel, unit, item);
     if (!item.is_kernel || item.body == kNone) continue;
     if (!starts_with(kernel.entry + "<", unit.text(item.name) + "<")) continue;

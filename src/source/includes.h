@@ -3,12 +3,14 @@
 
 #include <string>
 
-#include "core/backend.h"
-
 namespace strictgpu::source {
 
-// Blanks those that the compiler has no file for. On the host that is all: its prelude stands in.
-// For NVRTC it is those that serve a file's host code, which was blanked before.
-std::string without_includes(const std::string& text, Toolchain toolchain);
+// The host's prelude stands in for every header, so the lines are blanked.
+struct WithoutIncludes {
+  explicit WithoutIncludes(std::string original);
+
+  std::string text;
+  std::string macros;  // `#define SG_INCLUDES_math_h` for <math.h>, and so on
+};
 
 }  // namespace strictgpu::source

@@ -152,8 +152,13 @@ Build assemble(const Kernel& kernel, const Target& target, const Resources& reso
     }
     const bool padded = target.geometry == Geometry::padded;
     const std::string text = padded ? guarded_cuda(kernel) : kernel.text;
-    build.text += user_text(kernel, target, bound(without_includes(text, target.toolchain)));
-    if (grouped) build.text += host_entry_for_cuda(kernel);
+    if (grouped) {
+      const WithoutIncludes bare(text);
+      build.text += bare.macros + resources.preludes.at("host_cuda_headers.h") +
+                    user_text(kernel, target, bound(bare.text)) + host_entry_for_cuda(kernel);
+    } else {
+      build.text += user_text(kernel, target, text);
+    }
     build.entry = grouped ? "sg_entry" : kernel.cxx_name;
     build.wrapped = false;
     return build;

@@ -6,6 +6,8 @@ whole_file <- "
   #include <cuda_runtime.h>
   #include <iostream>
   #define SHARED __shared__
+  using std::cout;
+  static void report(const std::string& text) { cout << text; }
   namespace work {
   __constant__ float weights[2] = {1.0f, 2.0f};
   __shared__ int32_t blocks_first;
@@ -44,6 +46,16 @@ test_that("a whole .cu file runs, with shared memory, templates, shuffles and at
     expect_identical(with_host_order("shuffled", run()), expected, info = device)
     expect_error(run(local = 128), "at most 64", class = "strictgpu_error_argument")
   }
+})
+
+test_that("the host runs that file with Clang too", {
+  skip_on_cran()
+  test_devices(backends = "host")
+  skip_if_not(nzchar(Sys.which("clang++")), "clang++ is not installed")
+  seen <- in_fresh_r(args = list(whole_file), env = c(STRICTGPU_CXX = "clang++"), function(code) {
+    gpu_launch(gpu_kernel(code, device = "host"), rep(1, 512), 0, integer(2), global = 128)
+  })
+  expect_identical(seen, list(total = 512, each = c(66L, 66L)))
 })
 
 test_that("NVRTC takes that file too", {
@@ -140,6 +152,23 @@ test_that("CUDA's own maths functions agree with R's", {
   ))
 })
 
+test_that("the host has the commoner names of the headers that kernels include", {
+  k <- gpu_kernel(device = test_devices(backends = "host"), literals = "allow", "
+    #include <limits>
+    #include <math_constants.h>
+    #include <type_traits>
+    template <typename T> __device__ std::enable_if_t<std::is_floating_point_v<T>, T> least() {
+      return std::numeric_limits<T>::lowest();
+    }
+    __global__ void f(double* y) {
+      y[0] = least<double>(); y[1] = std::numeric_limits<int>::max(); y[2] = CUDART_INF_F;
+      y[3] = CUDART_SQRT_2_OVER_PI; y[4] = std::is_same<float, decltype(CUDART_PI_F)>::value;
+      std::swap(y[0], y[1]);
+    }")
+  expected <- c(.Machine$integer.max, -.Machine$double.xmax, Inf, sqrt(2 / pi), 1)
+  expect_identical(gpu_launch(k, numeric(5), global = 1)$y, expected)
+})
+
 test_that("threads that never meet, an assertion and a stray write are errors on the host", {
   k <- gpu_kernel(device = test_devices(backends = "host"), "__global__ void f(float* y, int form) {
     __shared__ float tile[64];
@@ -148,17 +177,19 @@ test_that("threads that never meet, an assertion and a stray write are errors on
     if (form == 2) __syncwarp(1);
     if (form == 3) assert(t != 7);
     if (form == 4) tile[t + 1] = 0.0f;
-    if (form == 5 && t >= 16) return;
+    if (form == 5) while (atomicAdd(y, blockIdx.x + 0.0f) == 0) continue;
+    if (form == 6 && t >= 16) return;
     __syncthreads();
     y[t] = __shfl_down_sync(~0u, 1.0f, 8);
   }")
   run <- function(form) gpu_launch(k, numeric(64), form, global = 64)$y
   messages <- c(
     "waits for ever at the warp function in line 4", "leaves out the caller, thread 1 of block 0",
-    "assertion `t != 7` in line 6, in thread 7", "past an end of `tile`"
+    "assertion `t != 7` in line 6, in thread 7", "past an end of `tile`",
+    "spins until .* line 8"
   )
-  for (form in 1:4) expect_error(run(form), messages[[form]], class = "strictgpu_error_kernel")
-  expect_same_values(run(5L), rep(c(1, NaN, 0), c(8L, 8L, 48L)))
+  for (form in 1:5) expect_error(run(form), messages[[form]], class = "strictgpu_error_kernel")
+  expect_same_values(run(6L), rep(c(1, NaN, 0), c(8L, 8L, 48L)))
 })
 
 test_that("what only a card can do is refused by name", {

@@ -120,6 +120,26 @@ test_that("a kernel with no groups takes the order too", {
   expect_true(is.unsorted(shuffled))
 })
 
+test_that("an interrupt comes between work groups, and the host works afterwards", {
+  skip_on_cran()
+  skip_on_os("windows")
+  test_devices(backends = "host")
+  child <- callr::r_bg(stderr = NULL, function() {
+    k <- strictgpu::gpu_kernel(device = "host", "
+      __kernel void f(__global int* y) { barrier(CLK_GLOBAL_MEM_FENCE); y[0] = 7; }")
+    run <- function(global) strictgpu::gpu_launch(k, 0L, global = global)$y
+    cat("running\n")
+    # It would take days.
+    list(tryCatch(run(c(2^30, 2^15)), interrupt = function(condition) "stopped"), run(64))
+  })
+  withr::defer(child$kill())
+  child$poll_io(120000)
+  Sys.sleep(1)
+  child$interrupt()
+  child$wait(60000)
+  expect_identical(child$get_result(), list("stopped", 7L))
+})
+
 test_that("local memory that the host would not share, or cannot hold, is refused", {
   device <- test_devices(backends = "host")
   declaring <- function(text) {
@@ -130,6 +150,9 @@ test_that("local memory that the host would not share, or cannot hold, is refuse
       class = "strictgpu_error_unsupported"
     )
   }
+  expect_error(declaring("__local real a[4]; sub_group_barrier(1);"), "`sub_group_barrier`",
+    class = "strictgpu_error_unsupported"
+  )
   expect_error(declaring("__local real a[1 << 20];")(.n = 1), "`a`",
     class = "strictgpu_error_unsupported"
   )

@@ -33,6 +33,7 @@ struct sg_group {
 
 static thread_local const sg_group* sg_this_group;
 static thread_local const size_t* sg_local_id;
+static thread_local unsigned sg_idle_atomics;
 #define sg_shared (sg_this_group->shared)
 
 // The items of a group share one thread, so each puts its own ids back when it goes on.
@@ -40,6 +41,7 @@ SG_FN void sg_become(const sg_group* group, const size_t* id) {
   sg_local_id = id;
   for (int d = 0; d < 3; ++d) sg_id[d] = group->id[d] * group->range.local[d] + id[d];
 #ifdef __CUDACC__
+  sg_idle_atomics = 0;
   threadIdx = {(unsigned)id[0], (unsigned)id[1], (unsigned)id[2]};
 #endif
 }
@@ -55,14 +57,16 @@ SG_COLD_FN unsigned long long sg_wait(const sg_request& request) {
 template <typename Kernel>
 SG_FN void sg_run_groups(const sg_range* range, size_t, size_t, Kernel kernel) {
   const sg_group* group = sg_this_group = (const sg_group*)range;
+  sg_local_id = group->next(group->team);
+  // Clang binds the shared variables of file scope here, which needs an item to be running.
   sg_launch = *range;
 #ifdef __CUDACC__
   blockDim = dim3(range->local[0], range->local[1], range->local[2]);
   gridDim = dim3(range->global[0] / range->local[0], range->global[1] / range->local[1],
                  range->global[2] / range->local[2]);
 #endif
-  for (;;) {
-    sg_become(group, group->next(group->team));
+  for (const size_t* id = sg_local_id;; id = group->next(group->team)) {
+    sg_become(group, id);
 #ifdef __CUDACC__
     blockIdx = {(unsigned)group->id[0], (unsigned)group->id[1], (unsigned)group->id[2]};
 #endif

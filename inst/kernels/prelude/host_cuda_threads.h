@@ -90,10 +90,30 @@ SG_REDUCE(add, x + y) SG_REDUCE(min, y < x ? y : x) SG_REDUCE(max, y > x ? y : x
 SG_REDUCE(and, x & y) SG_REDUCE(or, x | y) SG_REDUCE(xor, x ^ y)
 #undef SG_REDUCE
 
+[[noreturn]] SG_FN void sg_fail(const char* deed, unsigned line, const char* file) {
+  sg_wait({sg_for_failure, 0, 0, 0, line, file, deed, 0});
+  __builtin_trap();
+}
+
+// No other thread runs meanwhile, so one whose atomics go on changing nothing would never end.
+template <typename T>
+SG_FN T sg_exchange(T* place, T value, unsigned line, const char* file) {
+  const T before = *place;
+  *place = value;
+  sg_idle_atomics = before == value ? sg_idle_atomics + 1 : 0;
+  if (sg_idle_atomics >> 28 != 0) {
+    sg_fail("spins until another thread acts, which needs a card. It waits on an atomic", line, file);
+  }
+  return before;
+}
+
 // A kernel that names an atomic runs on one thread, so that it has one result. So these can be
 // plain reads and writes.
 #define SG_ATOMIC_AT(name, T, result, ...) \
-  SG_FN T name(T* place, ##__VA_ARGS__, T y) { const T x = *place; *place = result; return x; }
+  SG_FN T name(T* place, ##__VA_ARGS__, T y, SG_CALLER) { \
+    [[maybe_unused]] const T x = *place; \
+    return sg_exchange<T>(place, result, line, file); \
+  }
 #define SG_ATOMIC(name, T, result, ...) \
   SG_ATOMIC_AT(atomic##name, T, result, ##__VA_ARGS__) \
   SG_ATOMIC_AT(atomic##name##_block, T, result, ##__VA_ARGS__) \
@@ -124,11 +144,9 @@ SG_STORE(__stcg) SG_STORE(__stcs) SG_STORE(__stwb) SG_STORE(__stwt)
 #undef SG_STORE
     // clang-format on
 
-    [[noreturn]] SG_FN void sg_fail(const char* deed, unsigned line, const char* file) {
-  sg_wait({sg_for_failure, 0, 0, 0, line, file, deed, 0});
-  __builtin_trap();
+    [[noreturn]] SG_FN void __trap(SG_CALLER) {
+  sg_fail("called __trap()", line, file);
 }
-[[noreturn]] SG_FN void __trap(SG_CALLER) { sg_fail("called __trap()", line, file); }
 #undef SG_CALLER
 
 SG_FN void sg_assert(bool holds, const char* deed, unsigned line, const char* file) {
