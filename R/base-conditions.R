@@ -31,6 +31,7 @@
 #' | `strictgpu_warning_fault` | The driver is faulty: see [strictgpu_faults] |
 #' | `strictgpu_warning_worker` | A worker of a cluster did not answer |
 #' | `strictgpu_warning_copy` | A `gpu_vector` is copied unasked: see [gpu_memory()] |
+#' | `strictgpu_warning_unsupported` | [gpu_explain()] could not judge some outputs |
 #' | `strictgpu_warning_nan` | NaNs were produced |
 #' | `strictgpu_warning_argument` | An argument is redundant, coerced, or not recycled evenly |
 #'

@@ -10,14 +10,11 @@ on_one_thread <- function(code) {
 # `ulp`; whether it was `computed`, is `single` and is `settled`; and for a wrong one the `site`,
 # `cause` and `cure`, and whether it is `ill_conditioned`.
 shadow_outputs <- function(subject, tolerance) {
-  on.exit({
-    cpp_shadow_stop()
-    if (!is.null(bar)) cli::cli_progress_done(bar)
-  })
-  bar <- if (rlang::is_interactive()) {
-    cli::cli_progress_bar("Explaining", total = if (subject$pieces > 1) subject$pieces else NA)
+  on.exit(cpp_shadow_stop())
+  bar <- if (rlang::is_interactive()) cli::cli_progress_bar("Explaining", total = 1000L)
+  tick <- function(done) {
+    if (!is.null(bar)) cli::cli_progress_update(id = bar, set = floor(999 * done / subject$pieces))
   }
-  tick <- function(piece) if (!is.null(bar)) cli::cli_progress_update(id = bar, set = piece - 1)
   pieces <- lapply(seq_len(subject$pieces), function(piece) {
     shadow_piece(subject, piece, tolerance, tick)
   })
@@ -42,7 +39,7 @@ shadow_piece <- function(subject, piece, tolerance, tick) {
   first <- 0
   splits <- TRUE
   while (first < Inf) {
-    tick(piece)
+    tick(piece - 1 + sum(outputs$computed) / max(1L, nrow(outputs)))
     pass <- shadow_pass(subject, piece, first, Inf, splits, FALSE, tolerance)
     if (pass$entangled) {
       outputs <- NULL

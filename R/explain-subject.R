@@ -175,7 +175,7 @@ shadowed_function <- function(state, args) {
   copy$device <- "host"
   copy$sites <- rlang::env(emptyenv(), rows = list())
   n <- args[[".n"]]
-  call <- as.call(c(as.name(state$name), args[rlang::names2(args) != ".n"]))
+  call <- as.call(c(quote(kernel), args[rlang::names2(args) != ".n"]))
   given <- match_arguments(state$fn, call)
   any_resident(given)
   if (is.null(n)) {

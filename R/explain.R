@@ -11,7 +11,7 @@
 #' | `"absorption"` | A small number is lost beside a large one | `log(1 + x)`, a long sum |
 #' | `"overflow"` | A step is too large, though the result is not | `sqrt(x * x + y * y)` |
 #' | `"underflow"` | A step is too small, though the result is not | `log(dnorm(x))` |
-#' | `"narrowing"` | A double passes through a float | `float t = x;` |
+#' | `"narrowing"` | A double or a large integer becomes a float | `float t = x;` |
 #'
 #' @section What is not reported:
 #' * An error that reaches no output, or that a later step makes good, as in a compensated sum.
@@ -24,7 +24,8 @@
 #' A kernel that cannot be shadowed is refused with an error of class
 #' `strictgpu_error_unsupported`: a precompiled one, one that the host cannot run, and one that
 #' reads a float's bits through a pointer or a union. So is a launch in which one work group, or all
-#' that share an atomic sum, carry out more than about 4 million floating-point operations.
+#' that share an atomic sum, carry out more than about 4 million floating-point operations. If some
+#' outputs need more than 2,304 bits, and nothing is found in the others, there is a warning.
 #'
 #' @param k A kernel from [gpu_kernel()], for any device; or an R function, which is taken in double
 #'   precision.
@@ -94,9 +95,10 @@ explanation <- function(subject, outputs, tolerance) {
   rows <- rows[order(-lost, -rows$count, rows$line, rows$column), ]
   rownames(rows) <- NULL
   unsettled <- sum(!outputs$settled)
-  if (unsettled > 0L) {
+  if (unsettled > 0L && nrow(rows) == 0L) {
     doubt <- sprintf("The true value of %d of the outputs could not be worked out.", unsettled)
-    if (nrow(rows) == 0L) abort_unshadowed(subject$name, doubt)
+    if (unsettled == sum(outputs$computed)) abort_unshadowed(subject$name, doubt)
+    warn_gpu("unsupported", c(sprintf("%s() is not shown to be sound.", subject$name), x = doubt))
   }
   excused <- unlist(lapply(groups[!is_fault], `[[`, "ulp"), use.names = FALSE)
   structure(rows,

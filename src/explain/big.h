@@ -49,6 +49,12 @@ class Big {
     return static_cast<double>(exponent_) + std::log2(std::fabs(fraction()));
   }
 
+  // The bits from the highest that is set to the lowest, in whole words.
+  std::int64_t span() const {
+    const auto lowest = std::find_if(words_.begin(), words_.end(), [](Word w) { return w != 0; });
+    return 32 * (words_.end() - lowest);
+  }
+
   // Times 2 to that power.
   Big scaled(std::int64_t power) const {
     Big result = *this;

@@ -129,14 +129,17 @@ class Inquiry {
   std::optional<Blame> in_sum(const Growth& site) const {
     const Id id = trail_[site.worst].id;
     const Node& node = tape_.nodes[id];
+    // (big + x) - big lost x at the first step, and the second is exact.
+    const Node& origin = tape_.nodes[origin_];
+    if (origin_ != id && origin.site == node.site && absorbs(origin, 1024)) {
+      return Blame{origin_, Cause::absorption, "compensate"};
+    }
     if (site.visits >= kRepeated) {
       const double shrinkage =
           site.largest / std::fabs(tape_.shadows[trail_[site.last].id].value.to_double());
       if (std::log2(shrinkage) < site.bits / 2) return Blame{id, Cause::absorption, "compensate"};
       return Blame{id, Cause::cancellation, "signs"};
     }
-    // (big + x) - big lost x at the first step, and the second is exact.
-    const Node& origin = tape_.nodes[origin_];
     const bool only_sums =
         std::all_of(trail_.begin() + static_cast<std::ptrdiff_t>(site.worst), trail_.end(),
                     [&](const Step& step) { return is_sum(tape_.nodes[step.id].op); });
@@ -175,7 +178,8 @@ class Inquiry {
     if (made_by(node, Op::sqrt) + made_by(node, Op::hypot) > 0) return "conjugate";
     if (made_by(node, Op::log) == 2) return "log_ratio";
     for (std::size_t i = step + 1; i < std::min(step + 5, trail_.size()); ++i) {
-      if (is_sum(at(i).op) && accumulates(at(i))) return "centre";
+      if (is_sum(at(i).op) && accumulates(at(i)))
+        return at(i).site == node.site ? "signs" : "centre";
     }
     if (made_by(node, Op::divide) > 0) return "one_fraction";
     return made_by(node, Op::multiply) > 0 ? "factor" : "series";

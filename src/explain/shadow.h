@@ -117,12 +117,27 @@ double passed_doubt(Op op, std::array<Big<N>, 3> x, std::size_t i, double doubt,
   return gap(operate(op, x), result);
 }
 
+// Whether operate() is known to have cut nothing off. It tells a true 0 from a lost number.
+template <std::size_t N>
+bool is_exact(Op op, const Big<N>& x, const Big<N>& y, const Big<N>& result) {
+  constexpr std::int64_t kBits = Big<N>::kBits;
+  if (op == Op::add || op == Op::subtract) {
+    const std::int64_t lowest = std::min(x.exponent() - x.span(), y.exponent() - y.span());
+    return x.is_zero() || y.is_zero() || std::max(x.exponent(), y.exponent()) - lowest < kBits;
+  }
+  if (op == Op::multiply) return x.span() + y.span() <= kBits;
+  if (op == Op::divide) return result.span() + y.span() <= kBits && result * y == x;
+  if (op == Op::sqrt) return 2 * result.span() <= kBits && result * result == x;
+  return (op >= Op::negate && op <= Op::ldexp) || op == Op::fabs || op == Op::copysign ||
+         (x.is_zero() && y.is_zero() && result == 1);
+}
+
 template <std::size_t N>
 Shadow<N> shadow_of(const Node& node, const std::array<Shadow<N>, 3>& operands) {
   constexpr double kSound = Big<N>::kBits - 16;
   if (is_primitive(node.op)) {
     const Big<N> value = primitive_value<N>(node, operands[0].value.to_double());
-    return {value, value.is_finite() ? value.size() - kSound : -kInfinity};
+    return {value, value.span() > 64 ? value.size() - kSound : -kInfinity};
   }
   // Adding this number is the well-known way to round to a whole one.
   const double rounder = node.single ? 0x1.8p23 : 0x1.8p52;
@@ -131,7 +146,7 @@ Shadow<N> shadow_of(const Node& node, const std::array<Shadow<N>, 3>& operands) 
   }
   const std::array<Big<N>, 3> x{operands[0].value, operands[1].value, operands[2].value};
   Shadow<N> result{operate(node.op, x)};
-  if (result.value.is_finite()) {
+  if (result.value.is_finite() && !is_exact(node.op, x[0], x[1], result.value)) {
     const bool reduces =
         node.op == Op::sin || node.op == Op::cos || node.op == Op::tan || node.op == Op::fmod;
     result.doubt = std::max(result.value.size(), reduces ? x[0].size() : -kInfinity) -

@@ -24,6 +24,11 @@ test_that("each cause is put at its operation, and stable twins have no rows", {
       list("r = tan(x);", pi / 2 - tiny),
       list("r = 3 * x - y;", seq(-1, 1, length.out = 3001)),
       list("real unused = exp(x) - 1; r = x + 0 * unused;", tiny),
+      list("r = log(1 - exp(-x)) + 1 / (x * x - y);", c(0, 1, 2)),
+      list(
+        "real a[] = {x, y, -x}; for (int i = 0; i < 3; ++i) r += a[i];", 1e20, "absorption += a[i]",
+        "compensated"
+      ),
       list("for (int i = 0; i < 5000; ++i) r += x;", 0.1, "absorption += x", "compensated"),
       list(paste(
         "real c = 0; for (int i = 0; i < 5000; ++i) {",
@@ -91,7 +96,8 @@ test_that("places are the user's, through helpers, macros, includes and narrowin
     "float s = 0; s += x; r = s;", "pair p = {{0}, 1}; T v = 1 + x; set(&p, &v); r = log(p.a[3]);",
     "int n = x * 1e9; r = n > 2 ? n : x > 1 ? (float)x : x;",
     "/* \u00e9 */ global const real* g = xs; r = cos(*g * x / *g) - 1;",
-    "r = as_double(as_long(exp(x) - 1));", "double v = x * 3; r = *(long*)&v;"
+    "r = as_double(as_long(exp(x) - 1));", "double v = x * 3; r = *(long*)&v;",
+    "r = (float)(int)x - x + 0.5;", "r = log(log(1 + exp(-x)));"
   ))
   found <- lapply(1:9, function(i) gpu_explain(k, i, 1.3 * 10^-(5:9), 0))
   expect_identical(vapply(found, blamed, ""), c(
@@ -101,6 +107,9 @@ test_that("places are the user's, through helpers, macros, includes and narrowin
   expect_identical(vapply(found[1:3], function(x) x$line[[1L]], 0L), c(2L, 2L, 16L))
   expect_identical(basename(c(found[[1L]]$file, found[[2L]]$file)), c("less.h", NA))
   expect_error(gpu_explain(k, 10, 0.1, 0), "bits of a float", class = "strictgpu_error_unsupported")
+  expect_identical(blamed(gpu_explain(k, 11, 2^24 + 1, 0)), "narrowing (float)(int)x - x + 0.5")
+  expect_error(gpu_explain(k, 12, 5000, 0), "worked out", class = "strictgpu_error_unsupported")
+  expect_warning(gpu_explain(k, 12, c(-9, 5000), 0), class = "strictgpu_warning_unsupported")
 })
 
 test_that("the result is a data frame, worst first, that prints the line", {
@@ -132,6 +141,12 @@ test_that("the result is a data frame, worst first, that prints the line", {
   expect_error(gpu_explain(k), "input", class = "strictgpu_error_argument")
   expect_error(gpu_explain(k, x, .ulp = NA), ".ulp", class = "strictgpu_error_argument")
   expect_error(gpu_explain(k, x, local = 2), "global", class = "strictgpu_error_argument")
+})
+
+test_that("what cannot be shadowed is refused, with its line", {
+  test_devices(backends = "host")
+  k <- many_bodies("r = JOIN(ex, p)(x);", "single", head = "#define JOIN(a, b) a##b")
+  expect_error(gpu_explain(k, 1, 1, 1), "line 6:\n.*JOIN", class = "strictgpu_error_unsupported")
 })
 
 test_that("R functions are blamed at their own line and column", {
@@ -169,6 +184,7 @@ test_that("R functions are blamed at their own line and column", {
     expect_identical(shadowed, suppressWarnings(do.call(k, args)))
   }
 
+  expect_error(gpu_explain(softplus, y = 1), "unused", class = "strictgpu_error_argument")
   found <- gpu_explain(utils::removeSource(softplus), x = c(rep(1, 9000), -40))
   expect_identical(as.list(found[c("line", "column", "range", "source")]), list(
     line = 2L, column = 7L, range = "x = -40", source = "log(1 + exp(x))"

@@ -118,14 +118,23 @@ constexpr T recorded(int op, int site, T result, double a, double b = 0, double 
   return (T)tape()->record(op, site, sizeof(T) == 4, result, a, b, c);
 }
 
+template <typename T, typename From>
+constexpr bool may_round = is_whole<From> && sizeof(From) >= 4 && sizeof(T) == 4;
+
 // The box of x as a T.
 template <typename T, typename From>
 constexpr T converted(From x, int site = 0) {
   if constexpr (is_number<From> && !same<T, decltype(held(x))>) {
     return recorded(sizeof(T) == 4 ? narrow : widen, site, (T)value(x), held(x));
+  } else if constexpr (may_round<T, From>) {
+    return (double)(T)x == (double)x ? (T)x : recorded(narrow, site, (T)x, (double)x);
   } else {
     return (T)held(x);
   }
+}
+
+constexpr int place(const char* file, int line) {
+  return __builtin_is_constant_evaluated() || !tape() ? 0 : tape()->place(file, line);
 }
 
 // An Arm is an arm of `?:`. It converts to no integer and to no narrower Arm, so that the two arms
@@ -136,14 +145,15 @@ struct number {
 
   number() = default;
   template <typename From, SG_ONLY(is_scalar<From> && !is_number<From>)>
-  constexpr number(From x) : sg_bits((T)x) {}
+  constexpr number(From x, const char* file = __builtin_FILE(), int line = __builtin_LINE())
+      : sg_bits(converted<T>(
+            x, may_round<T, From> && (double)(T)x != (double)x ? place(file, line) : 0)) {}
   template <typename U, bool Other, SG_ONLY(sizeof(U) <= sizeof(T))>
   constexpr number(number<U, Other> x) : sg_bits(converted<T>(x)) {}
   template <typename U, bool Other, SG_ONLY(sizeof(U) > sizeof(T) && !Arm)>
   constexpr number(number<U, Other> x, const char* file = __builtin_FILE(),
                    int line = __builtin_LINE())
-      : sg_bits(converted<T>(
-            x, __builtin_is_constant_evaluated() || !tape() ? 0 : tape()->place(file, line))) {}
+      : sg_bits(converted<T>(x, place(file, line))) {}
 
   template <typename To>
   constexpr To sg_whole() const {
@@ -202,44 +212,45 @@ struct at {
   int site;
 };
 
-#define SG_ARITHMETIC(sign, code)                                                                 \
-  template <typename A, typename B, SG_ONLY(is_scalar<B> || is_pointer<B>)>                       \
-  constexpr auto operator sign(left<A> a, B b) {                                                  \
-    if constexpr (is_real<A> || is_real<B>) {                                                     \
-      typedef decltype(held(a.operand) sign held(b)) T;                                           \
-      const T result = value(a.operand) sign value(b);                                            \
-      return number<T>(recorded(code, a.site, result, converted<T>(a.operand), converted<T>(b))); \
-    } else {                                                                                      \
-      return a.operand sign b;                                                                    \
-    }                                                                                             \
-  }                                                                                               \
-  template <typename A>                                                                           \
-  constexpr auto operator sign(A a, at place) {                                                   \
-    if constexpr (is_scalar<A>) {                                                                 \
-      return left<A>{a, place.site};                                                              \
-    } else {                                                                                      \
-      return a;                                                                                   \
-    }                                                                                             \
-  }                                                                                               \
-  template <typename A, typename B,                                                               \
-            SG_ONLY(is_scalar<A>&& is_scalar<B> && (is_number<A> || is_number<B>))>               \
-  constexpr auto operator sign(A a, B b) {                                                        \
-    return left<A>{a, 0} sign b;                                                                  \
-  }                                                                                               \
-  template <typename B>                                                                           \
-  constexpr B operator sign##=(at place, B b) {                                                   \
-    if (!__builtin_is_constant_evaluated()) assignment_site = place.site;                         \
-    return b;                                                                                     \
-  }                                                                                               \
-  template <typename A, typename B,                                                               \
-            SG_ONLY(is_scalar<B> && (is_number<A> || (is_whole<A> && is_number<B>)))>             \
-  constexpr A& operator sign##=(A& a, B b) {                                                      \
-    int site = __builtin_is_constant_evaluated() ? 0 : assignment_site;                           \
-    if constexpr (is_number<A>) {                                                                 \
-      return a = converted<decltype(held(a))>(left<A>{a, site} sign b, site);                     \
-    } else {                                                                                      \
-      return a = left<A>{a, site} sign b;                                                         \
-    }                                                                                             \
+#define SG_ARITHMETIC(sign, code)                                                      \
+  template <typename A, typename B, SG_ONLY(is_scalar<B> || is_pointer<B>)>            \
+  constexpr auto operator sign(left<A> a, B b) {                                       \
+    if constexpr (is_real<A> || is_real<B>) {                                          \
+      typedef decltype(held(a.operand) sign held(b)) T;                                \
+      const T result = value(a.operand) sign value(b);                                 \
+      return number<T>(recorded(code, a.site, result, converted<T>(a.operand, a.site), \
+                                converted<T>(b, a.site)));                             \
+    } else {                                                                           \
+      return a.operand sign b;                                                         \
+    }                                                                                  \
+  }                                                                                    \
+  template <typename A>                                                                \
+  constexpr auto operator sign(A a, at place) {                                        \
+    if constexpr (is_scalar<A>) {                                                      \
+      return left<A>{a, place.site};                                                   \
+    } else {                                                                           \
+      return a;                                                                        \
+    }                                                                                  \
+  }                                                                                    \
+  template <typename A, typename B,                                                    \
+            SG_ONLY(is_scalar<A>&& is_scalar<B> && (is_number<A> || is_number<B>))>    \
+  constexpr auto operator sign(A a, B b) {                                             \
+    return left<A>{a, 0} sign b;                                                       \
+  }                                                                                    \
+  template <typename B>                                                                \
+  constexpr B operator sign##=(at place, B b) {                                        \
+    if (!__builtin_is_constant_evaluated()) assignment_site = place.site;              \
+    return b;                                                                          \
+  }                                                                                    \
+  template <typename A, typename B,                                                    \
+            SG_ONLY(is_scalar<B> && (is_number<A> || (is_whole<A> && is_number<B>)))>  \
+  constexpr A& operator sign##=(A& a, B b) {                                           \
+    int site = __builtin_is_constant_evaluated() ? 0 : assignment_site;                \
+    if constexpr (is_number<A>) {                                                      \
+      return a = converted<decltype(held(a))>(left<A>{a, site} sign b, site);          \
+    } else {                                                                           \
+      return a = left<A>{a, site} sign b;                                              \
+    }                                                                                  \
   }
 SG_ARITHMETIC(+, add)
 SG_ARITHMETIC(-, subtract)
