@@ -138,7 +138,7 @@ shadowed_text <- function(state, args, global, local) {
 output_sizes <- function(outputs, prefix = "") {
   unlist(unname(Map(function(x, name) {
     name <- paste0(prefix, name)
-    if (is.list(x)) output_sizes(x, paste0(name, "$")) else rlang::set_names(length(x), name)
+    if (is.list(x)) output_sizes(x, paste0(name, ".")) else rlang::set_names(length(x), name)
   }, outputs, rlang::names2(outputs))))
 }
 

@@ -40,7 +40,7 @@
 #'   | `line`, `column`, `file` | Where the operation stands; `file` is `NA` for text from no file |
 #'   | `operation` | The operator or function, or `"(float)"` for a conversion |
 #'   | `cause` | One of the five above |
-#'   | `range` | For which inputs; or, with `global`, for which outputs |
+#'   | `range` | For which inputs; or, with `global`, for which outputs, counted from 0 |
 #'   | `advice` | The known cure |
 #'   | `count`, `ulp` | How many outputs it makes wrong, and their largest error |
 #'   | `source` | The text of the line |
@@ -149,18 +149,18 @@ input_range <- function(args, index) {
   if (length(parts) == 0L) "any input" else paste(names(vectors), parts, collapse = "; ")
 }
 
-# `sizes` has the length of each buffer, and `index` counts through them all.
+# `sizes` has the length of each buffer, and `index` counts through them all. Elements are written
+# as the kernel would write them.
 output_range <- function(sizes, index) {
   starts <- cumsum(sizes) - sizes
   buffer <- findInterval(index - 1, starts)
-  parts <- vapply(split(index - starts[buffer], buffer), function(at) {
-    ends <- format(unique(range(at)), scientific = FALSE, trim = TRUE)
-    if (length(at) == diff(range(at)) + 1) {
-      return(sprintf("[%s]", paste(ends, collapse = ":")))
-    }
-    sprintf("[%s] and %d more, up to [%s]", ends[[1L]], length(at) - 1L, ends[[2L]])
-  }, "")
-  paste0(names(sizes)[as.integer(names(parts))], parts, collapse = "; ")
+  parts <- Map(function(at, name) {
+    field <- sub("^[^.]*", "", name)
+    ends <- sprintf("%s[%.0f]%s", sub("[.].*", "", name), unique(range(at)), field)
+    some <- if (length(at) <= diff(range(at))) "some of "
+    paste0(some, paste(ends, collapse = " to "))
+  }, split(index - 1 - starts[buffer], buffer), names(sizes)[sort(unique(buffer))])
+  paste(parts, collapse = "; ")
 }
 
 format_ulp <- function(ulp) {

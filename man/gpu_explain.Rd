@@ -23,7 +23,7 @@ first. A sound kernel has none.\tabular{ll}{
    \code{line}, \code{column}, \code{file} \tab Where the operation stands; \code{file} is \code{NA} for text from no file \cr
    \code{operation} \tab The operator or function, or \code{"(float)"} for a conversion \cr
    \code{cause} \tab One of the five above \cr
-   \code{range} \tab For which inputs; or, with \code{global}, for which outputs \cr
+   \code{range} \tab For which inputs; or, with \code{global}, for which outputs, counted from 0 \cr
    \code{advice} \tab The known cure \cr
    \code{count}, \code{ulp} \tab How many outputs it makes wrong, and their largest error \cr
    \code{source} \tab The text of the line \cr
@@ -44,7 +44,7 @@ precision. The inputs count as exact, once they are converted to the kernel's ty
    \code{"absorption"} \tab A small number is lost beside a large one \tab \code{log(1 + x)}, a long sum \cr
    \code{"overflow"} \tab A step is too large, though the result is not \tab \code{sqrt(x * x + y * y)} \cr
    \code{"underflow"} \tab A step is too small, though the result is not \tab \code{log(dnorm(x))} \cr
-   \code{"narrowing"} \tab A double passes through a float \tab \verb{float t = x;} \cr
+   \code{"narrowing"} \tab A double or a large integer becomes a float \tab \verb{float t = x;} \cr
 }
 }
 
@@ -62,7 +62,8 @@ is the rule: it affects a quarter of the outputs, or a tenth of them by 16 times
 A kernel that cannot be shadowed is refused with an error of class
 \code{strictgpu_error_unsupported}: a precompiled one, one that the host cannot run, and one that
 reads a float's bits through a pointer or a union. So is a launch in which one work group, or all
-that share an atomic sum, carry out more than about 4 million floating-point operations.
+that share an atomic sum, carry out more than about 4 million floating-point operations. If some
+outputs need more than 2,304 bits, and nothing is found in the others, there is a warning.
 }
 
 \examples{

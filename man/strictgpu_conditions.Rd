@@ -36,6 +36,7 @@ first class says more.
    \code{strictgpu_warning_fault} \tab The driver is faulty: see \link{strictgpu_faults} \cr
    \code{strictgpu_warning_worker} \tab A worker of a cluster did not answer \cr
    \code{strictgpu_warning_copy} \tab A \code{gpu_vector} is copied unasked: see \code{\link[=gpu_memory]{gpu_memory()}} \cr
+   \code{strictgpu_warning_unsupported} \tab \code{\link[=gpu_explain]{gpu_explain()}} could not judge some outputs \cr
    \code{strictgpu_warning_nan} \tab NaNs were produced \cr
    \code{strictgpu_warning_argument} \tab An argument is redundant, coerced, or not recycled evenly \cr
 }

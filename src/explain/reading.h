@@ -49,7 +49,7 @@ class Reading {
     std::string_view macro;
   };
 
-  void find_places(std::string_view text);
+  void find_places(std::string_view whole);
   void find_contexts();
   void find_types();
   void find_typedef_names(std::size_t start);

@@ -26,7 +26,7 @@ test_that("shadows pass through local memory, structs and several buffers", {
   expect_identical(nrow(explain(sin(1:16))), 0L)
   found <- explain(c(sin(1:8), 1000 + sin(1:8)))
   expect_identical(blamed(found), "cancellation - m.mean * m.mean")
-  expect_identical(found$range, "out$variance[2]")
+  expect_identical(found$range, "out[1].variance")
   expect_match(found$advice, "Welford")
   expect_error(gpu_explain(k, 1), "global", class = "strictgpu_error_argument")
 })
@@ -52,11 +52,12 @@ test_that("CUDA C++ is shadowed, with templates, vectors, shuffles and atomics",
   explain <- function(x, step) gpu_explain(k, x, x, 0, step, global = length(x), local = 32)
   expect_identical(nrow(explain(1:32 / 8, 1)), 0L)
   found <- explain(c(rep(1, 30), -6, -7), 1)
-  expect_identical(c(blamed(found), found$range), c("cancellation + std::tanh(x))", "out[31:32]"))
+  expect_identical(blamed(found), "cancellation + std::tanh(x))")
+  expect_identical(found$range, "out[30] to out[31]")
   # The sum joins groups that would otherwise be recorded in different passes.
   found <- explain(rep(1, 65536), 0.1)
   expect_identical(blamed(found), "absorption atomicAdd(total, step)")
-  expect_identical(found$range, "total[1]")
+  expect_identical(found$range, "total[0]")
 
   k <- gpu_kernel(device = "host", c(
     "__global__ void f(double* output, const unsigned int count, const double* input) {",
