@@ -174,7 +174,8 @@ std::string describe(const Assumptions& assumed) {
   return text;
 }
 
-void Branches::learn(const Unit& unit, const Assumptions& assumed, bool judged) {
+void Branches::learn(const Unit& unit, const Assumptions& assumed, bool judged,
+                     const std::vector<bool>& stale) {
   work_ += unit.spots.size() + unit.size;
   const auto outcome = [&](const Test& test, bool holds) {
     const Spot& spot = unit.spots[test.spot];
@@ -185,7 +186,7 @@ void Branches::learn(const Unit& unit, const Assumptions& assumed, bool judged) 
   }
   for (Index i = 0; i < unit.tests.size(); ++i) {
     const Test& test = unit.tests[i];
-    if (test.is_default) continue;
+    if (test.is_default || (i < stale.size() && stale[i])) continue;
     const Outcome other = outcome(test, !test.holds);
     const bool is_new = met_.count(other) == 0 && attempts_[other] < kTries;
     if (!is_new && (tried_.size() >= kCombinations || work_ > kCombinationWork)) continue;
@@ -205,6 +206,14 @@ void Branches::learn(const Unit& unit, const Assumptions& assumed, bool judged) 
       combinations_.push_back(std::move(changed));
     }
   }
+}
+
+std::set<Branches::Outcome> Branches::tried_outcomes() const {
+  std::set<Outcome> outcomes = met_;
+  for (const auto& [outcome, count] : attempts_) {
+    if (count > 0) outcomes.insert(outcome);
+  }
+  return outcomes;
 }
 
 std::optional<Assumptions> Branches::next() {

@@ -26,20 +26,25 @@ enum class Freedom : std::uint8_t { none, for_kernels, all };
 
 class Branches {
  public:
+  using Outcome = std::tuple<std::string, std::uint32_t, bool>;  // of the test at a file's offset
+
   explicit Branches(Freedom freedom) : freedom_(freedom) {}
 
-  // Takes note of a reading. If it was not `judged`, its branches are still to be read.
-  void learn(const Unit& unit, const Assumptions& assumed, bool judged);
+  // Takes note of a reading. If it was not `judged`, its branches are still to be read. The tests
+  // that are `stale` are not turned over.
+  void learn(const Unit& unit, const Assumptions& assumed, bool judged,
+             const std::vector<bool>& stale = {});
 
   // What to assume next: first for branches that were not read, then for a few more combinations.
   std::optional<Assumptions> next();
+
+  // Those that were read, or sought in vain.
+  std::set<Outcome> tried_outcomes() const;
 
   // False if a limit left a branch unread.
   bool is_complete() const { return is_complete_; }
 
  private:
-  using Outcome = std::tuple<std::string, std::uint32_t, bool>;  // of the test at a file's offset
-
   Freedom freedom_;
   std::set<Outcome> met_;
   std::map<Outcome, int> attempts_;

@@ -32,7 +32,7 @@ class Examiner {
         compiling_(options_.kernel.has_value()) {}
 
   void run() {
-    const std::size_t mendable = gatherer_.mendable();
+    const Gatherer::Mendable before = gatherer_.mendable();
     // A host program puts macros of its own before its strings.
     explore(compiling_             ? Freedom::none
             : file_->is_embedded() ? Freedom::all
@@ -40,14 +40,19 @@ class Examiner {
     if (compiling_ || file_->is_embedded() || !has_tests_) return;
     // The caller's own macros may select a double build, which a fix must not damage.
     is_silent_ = has_device_code_;
-    if (!is_silent_ || (gatherer_.mendable() > mendable && !converts_)) explore(Freedom::all);
+    mends_headers_ = gatherer_.mendable().in_headers > before.in_headers;
+    if (!is_silent_ || (gatherer_.mendable().all > before.all && !converts_)) explore(Freedom::all);
   }
 
  private:
   void explore(Freedom freedom) {
     Branches branches(freedom);
     std::optional<Assumptions> assumed = Assumptions();
+    if (inquiry_.novelty)
+      inquiry_.novelty->begin(freedom, is_silent_, !is_silent_ || mends_headers_);
     for (; assumed; assumed = branches.next()) read(*assumed, branches);
+    // A host program is not judged, so it has not read its headers' branches.
+    if (inquiry_.novelty && has_device_code_) inquiry_.novelty->end(branches);
     if (!branches.is_complete() && !is_silent_) {
       verdict_.unread = "The text has too many conditionals for every branch to be checked.";
     }
@@ -67,7 +72,8 @@ class Examiner {
     }
     bool is_learnt = false;
     if (in_double) {
-      branches.learn(unit, assumed, judge(unit, *outline, given, assumed));
+      const bool judged = judge(unit, *outline, given, assumed);
+      branches.learn(unit, assumed, judged, stale_tests(unit, *outline));
       is_learnt = true;
     }
     if (!in_single) return;
@@ -78,7 +84,13 @@ class Examiner {
       is_learnt = false;
     }
     const bool judged = judge(unit, *outline, given, assumed);
-    if (!is_learnt) branches.learn(unit, assumed, judged);
+    if (!is_learnt) branches.learn(unit, assumed, judged, stale_tests(unit, *outline));
+  }
+
+  std::vector<bool> stale_tests(const Unit& unit, const Outline& outline) {
+    if (!inquiry_.novelty || unit.inclusions.size() == 1 || unit.tests.empty()) return {};
+    return inquiry_.novelty->stale_tests(unit, outline,
+                                         make_plan(unit, outline, precision_, kNone, true));
   }
 
   // The kernel to be compiled; kNone if these assumptions leave it out.
@@ -109,7 +121,7 @@ class Examiner {
     for (const auto& each : assumed) {
       if (!is_driver_macro(each.first, unit.dialect)) precision.reset();
     }
-    Plan plan = make_plan(unit, outline, precision, kernel, inquiry_.is_package);
+    Plan plan = make_plan(unit, outline, precision, kernel, inquiry_.novelty.has_value());
     if (assumed.empty() && !is_silent_) converts_ = plan.converts;
     plan.converts &= converts_;
     for (const Inclusion& each : unit.inclusions) {
@@ -164,6 +176,7 @@ class Examiner {
   std::size_t errors_ = 0;  // with nothing assumed
   bool converts_ = false;
   bool has_tests_ = false;
+  bool mends_headers_ = false;
   bool has_device_code_ = false;
   bool is_silent_ = false;  // readings only hold what they need, and give no findings
 };

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "source/embedded.h"
+#include "source/novelty.h"
 #include "source/report.h"
 
 namespace strictgpu::source {
@@ -12,7 +13,7 @@ namespace strictgpu::source {
 struct Inquiry {
   const LintOptions& options;
   Shelf& shelf;
-  bool is_package;
+  std::optional<Novelty> novelty;  // only of a package
   Gatherer gatherer;
   std::function<Access(const TextFile& file, bool is_included)> access;
   std::set<std::string> included;  // the paths of the files that were judged as part of another

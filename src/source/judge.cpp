@@ -72,12 +72,14 @@ Judgement Judge::run() {
 
 void Judge::count_uses() {
   uses_.resize(unit_.spots.size());
+  const bool has_shared =
+      std::count(plan_.access.begin(), plan_.access.end(), Access::device_functions) > 0;
   for (Index item = 0; item < users_.size(); ++item) {
     if (users_[item] == 0 && plan_.compiling) continue;
     const bool is_template = is_templated(item);
     const bool is_device_function =
-        outline_.items()[item].is_kernel ||
-        (unit_.dialect == Dialect::cuda && users_[item] != 0 && outline_.is_device_code(item));
+        outline_.items()[item].is_kernel || (has_shared && unit_.dialect == Dialect::cuda &&
+                                             users_[item] != 0 && outline_.is_device_code(item));
     for (Index i = outline_.items()[item].begin; i < outline_.items()[item].end; ++i) {
       const Word& word = unit_.words[i];
       Uses& uses = uses_[word.spelled];
@@ -89,7 +91,7 @@ void Judge::count_uses() {
       if (judged_[item]) note_use(item, i);
       uses.users |= users_[item];
       uses.pinned |= word.pasted || (word.site != word.spelled && allowed_at(word.site).any());
-      uses.pinned |= access(word.spelled) == Access::device_functions &&
+      uses.pinned |= has_shared && access(word.spelled) == Access::device_functions &&
                      (word.site != word.spelled || !is_device_function);
       if (real_.empty() && outline_.is_real(i)) real_ = unit_.symbols.name(word.symbol);
     }
@@ -107,6 +109,8 @@ void Judge::note_use(Index item, Index word) {
   const bool is_meant = stretches_[word] == Stretch::meant;
   Uses& uses = uses_[use.spelled];
   uses.pinned |= is_meant;
+  // No fix begins at one of these, and they are half of all words.
+  if (use.is(",") || use.is(";") || use.is(")") || use.is("]") || use.is("=")) return;
   if (notes_.excuses[word] == Excuse::none) {
     const Fate fate = notes_.fates[word];
     uses.is_computed |= fate == Fate::computed;

@@ -15,7 +15,7 @@ Report examine(std::string_view text, const LintOptions& options) {
   const auto access = [&](const TextFile&, bool is_included) {
     return !is_included || options.kernel ? Access::all : Access::none;
   };
-  Inquiry inquiry{options, shelf, false, {}, access, {}};
+  Inquiry inquiry{options, shelf, std::nullopt, {}, access, {}};
   Verdict verdict;
   verdict.has_code = host.is_document;
   if (!host.is_document && (host.guests.empty() || host.has_own_device_code)) {

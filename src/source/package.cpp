@@ -14,9 +14,12 @@ namespace {
 class Survey {
  public:
   Survey(const Package& package, const LintOptions& options, PackageVerdict& result)
-      : package_(package), result_(result), shelf_(package, options.read), inquiry_{options, shelf_,
-                                                                                    true,    {},
-                                                                                    {},      {}} {
+      : package_(package), result_(result), shelf_(package, options.read), inquiry_{options,
+                                                                                    shelf_,
+                                                                                    Novelty(),
+                                                                                    Gatherer(),
+                                                                                    nullptr,
+                                                                                    {}} {
     inquiry_.access = [this](const TextFile& file, bool) { return access(file); };
   }
 

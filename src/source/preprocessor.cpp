@@ -33,8 +33,9 @@ class Preprocessor {
 
   void run(std::shared_ptr<const TextFile> file) {
     predefine();
-    unit_.words.reserve(file->text().size() / 2);
-    unit_.spots.reserve(file->text().size() / 2);
+    const std::size_t room = std::max(file->text().size() / 2, shelf_.last_size);
+    unit_.words.reserve(room);
+    unit_.spots.reserve(room);
     enter(std::move(file), kNone);
     for (Word word = expander_.next(); word.kind != TokenKind::end; word = expander_.next()) {
       unit_.words.push_back(word);
@@ -42,6 +43,7 @@ class Preprocessor {
     for (const char* name : {"SG_DOUBLE", "SG_R"}) {
       if (expander_.was_used(unit_.symbols.find(name))) unit_.depends_on_precision = true;
     }
+    shelf_.last_size = unit_.spots.size() + unit_.spots.size() / 8;
     finish(unit_);
   }
 

@@ -72,7 +72,10 @@ void Gatherer::add(const Unit& unit, std::vector<Fault> faults, const Telling& t
           unit, patch.inclusion, {offset, end - offset, std::move(patch.edit.text)}, entry);
     }
     if (!entry.finding.fixable) entry.changes.clear();
-    mendable_ += entry.changes.empty() ? 0 : 1;
+    if (!entry.changes.empty()) {
+      ++mendable_.all;
+      mendable_.in_headers += entry.changes[0].file == path_of(unit, 0) ? 0 : 1;
+    }
     entries_.push_back(std::move(entry));
   }
 }

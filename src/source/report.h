@@ -39,7 +39,11 @@ class Gatherer {
   // Keeps what this reading needs as it is from the patches of every other.
   void hold(const Unit& unit, const Judgement& judgement);
   // How many findings so far would be mended.
-  std::size_t mendable() const { return mendable_; }
+  struct Mendable {
+    std::size_t all = 0;
+    std::size_t in_headers = 0;
+  };
+  Mendable mendable() const { return mendable_; }
 
   // The file with the path `own` gets an empty name. Findings below `least` are dropped.
   Report finish(Verdict verdict, const std::optional<std::string>& own, Severity least);
@@ -59,7 +63,7 @@ class Gatherer {
   bool is_held(const Entry& entry) const;
 
   std::vector<Entry> entries_;
-  std::size_t mendable_ = 0;
+  Mendable mendable_;
   std::map<std::string, std::vector<std::uint8_t>> holds_;  // by file and offset
   std::map<std::string, std::shared_ptr<const TextFile>> includes_;
 };

@@ -22,6 +22,9 @@ class Shelf {
   // The file that `#include "header"` or `#include <header>` means in the file `from`, or null.
   virtual File find(const std::string& header, bool quoted, const std::string& from);
 
+  // Room for the tokens of the last reading, which the next is likely to need too.
+  std::size_t last_size = 0;
+
  protected:
   virtual File open(const std::string& path);
 
