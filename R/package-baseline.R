@@ -54,9 +54,12 @@ gpu_lint_baseline <- function(path = ".", baseline = NULL, ...) {
   invisible(baseline)
 }
 
-json_values <- function(x) {
+# Each element as JSON.
+json_values <- function(x, convert = identity) {
   distinct <- unique(x)
-  json <- vapply(distinct, function(value) unclass(jsonlite::toJSON(value, auto_unbox = TRUE)), "")
+  json <- vapply(distinct, function(value) {
+    unclass(jsonlite::toJSON(convert(value), auto_unbox = TRUE))
+  }, "")
   unname(json[match(x, distinct)])
 }
 

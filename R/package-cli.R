@@ -6,8 +6,7 @@
 #' Rscript -e 'strictgpu::gpu_lint_cli()' . --format sarif --output strictgpu.sarif
 #' ```
 #'
-#' The path comes first, as Rscript keeps for itself any option before it. The script
-#' `system.file("exec", "strictgpu-lint", package = "strictgpu")` takes them in any order.
+#' The script `system.file("exec", "strictgpu-lint", package = "strictgpu")` does the same.
 #'
 #' | Option | Meaning |
 #' |---|---|

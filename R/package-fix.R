@@ -67,28 +67,22 @@ unified_diff <- function(name, old, new, context = 3L) {
   is_changed <- old != new
   shown <- sort(unique(c(outer(which(is_changed), -context:context, `+`))))
   shown <- shown[shown >= 1L & shown <= length(old)]
-  marked <- function(mark, lines, rows) {
-    c(
-      paste0(mark, lines[rows]),
-      if (!is_ended && length(lines) %in% rows) "\\ No newline at end of file"
-    )
-  }
-  hunks <- lapply(split(shown, cumsum(c(1L, diff(shown) > 1L))), function(rows) {
-    runs <- split(rows, cumsum(c(1L, diff(is_changed[rows]) != 0L)))
-    c(
-      sprintf("@@ -%1$d,%2$d +%1$d,%2$d @@", rows[[1L]], length(rows)),
-      unlist(lapply(runs, function(run) {
-        if (!is_changed[[run[[1L]]]]) {
-          return(marked(" ", old, run))
-        }
-        c(marked("-", old, run), marked("+", new, run))
-      }))
-    )
-  })
+  hunk <- cumsum(c(1L, diff(shown) > 1L))
+  starts <- !duplicated(hunk)
+  run <- cumsum(starts | c(FALSE, diff(is_changed[shown]) != 0L))
+  changed <- is_changed[shown]
+  lines <- c(
+    sprintf("@@ -%1$d,%2$d +%1$d,%2$d @@", shown[starts], tabulate(hunk)),
+    paste0(ifelse(changed, "-", " "), old[shown]), paste0("+", new[shown[changed]])
+  )
+  # In each run of lines: the hunk's head, the old lines, and then the new.
+  runs <- c(run[starts], run, run[changed])
+  is_last <- c(logical(sum(starts)), c(shown, shown[changed]) == length(old)) & !is_ended
+  lines <- rbind(lines, ifelse(is_last, "\\ No newline at end of file", NA))[, order(runs)]
   names <- paste0(c("a/", "b/"), name)
   if (grepl("[\"\\\\[:cntrl:]]", name)) names <- quoted(names)
   tab <- if (grepl(" ", name, fixed = TRUE)) "\t"
-  c(paste0(c("--- ", "+++ "), names, tab), unlist(hunks, use.names = FALSE))
+  c(paste0(c("--- ", "+++ "), names, tab), lines[!is.na(lines)])
 }
 
 fix_summary <- function(fix, how = "`write = TRUE`") {
@@ -110,10 +104,8 @@ fix_summary <- function(fix, how = "`write = TRUE`") {
 #' @export
 print.gpu_package_fix <- function(x, ...) {
   lines <- printable(sub("\r$", "", x$diff))
-  colours <- list("-" = cli::col_red, "+" = cli::col_green)
-  for (mark in names(colours)) {
-    has_mark <- startsWith(lines, mark)
-    lines[has_mark] <- colours[[mark]](lines[has_mark])
+  if (cli::num_ansi_colors() > 1L) {
+    lines <- sub("^([+].*)", "\033[32m\\1\033[39m", sub("^(-.*)", "\033[31m\\1\033[39m", lines))
   }
   writeLines(c(lines, fix_summary(x)))
   invisible(x)

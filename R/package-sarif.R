@@ -3,19 +3,23 @@
 sarif_text <- function(findings) {
   skipped <- attr(findings, "skipped")
   checked <- length(attr(findings, "checked")) > 0L
-  results <- lapply(seq_len(nrow(findings)), function(i) {
-    region <- list(startLine = findings$line[[i]], startColumn = findings$column[[i]])
-    list(
-      ruleId = findings$rule[[i]], ruleIndex = match(findings$rule[[i]], names(lint_rules)) - 1L,
-      level = findings$severity[[i]], message = list(text = findings$message[[i]]),
-      locations = sarif_locations(findings$file[[i]], region = region)
-    )
-  })
+  results <- sprintf(
+    paste0(
+      "{\"ruleId\": %s, \"ruleIndex\": %d, \"level\": %s, \"message\": {\"text\": %s}, ",
+      "\"locations\": [{\"physicalLocation\": {\"artifactLocation\": %s, ",
+      "\"region\": {\"startLine\": %d, \"startColumn\": %d}}}]}"
+    ),
+    json_values(findings$rule), match(findings$rule, names(lint_rules)) - 1L,
+    json_values(findings$severity), json_values(findings$message),
+    json_values(findings$file, sarif_artifact), findings$line, findings$column
+  )
+  # jsonlite takes a millisecond for each nested list, and an old project has thousands.
+  results <- structure(class = "json", sprintf("[%s]", paste(
+    sprintf("\n        %s", results), collapse = ","
+  )))
   notices <- lapply(seq_len(nrow(skipped)), function(i) {
-    list(
-      level = "warning", message = list(text = skipped$reason[[i]]),
-      locations = sarif_locations(skipped$file[[i]])
-    )
+    place <- list(physicalLocation = list(artifactLocation = sarif_artifact(skipped$file[[i]])))
+    list(level = "warning", message = list(text = skipped$reason[[i]]), locations = list(place))
   })
   if (!checked) {
     idle <- list(level = "error", message = list(text = attr(findings, "unchecked")[[1L]]))
@@ -36,13 +40,11 @@ sarif_text <- function(findings) {
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/", "sarif-schema-2.1.0.json"
   )
   log <- list("$schema" = schema, version = "2.1.0", runs = list(run))
-  unclass(jsonlite::toJSON(log, auto_unbox = TRUE, pretty = TRUE))
+  unclass(jsonlite::toJSON(log, auto_unbox = TRUE, pretty = TRUE, json_verbatim = TRUE))
 }
 
-sarif_locations <- function(file, ...) {
-  artifact <- list(uri = uri_of(file))
-  if (!is_absolute_path(file)) artifact$uriBaseId <- "SRCROOT"
-  list(list(physicalLocation = list(artifactLocation = artifact, ...)))
+sarif_artifact <- function(file) {
+  c(list(uri = uri_of(file)), if (!is_absolute_path(file)) list(uriBaseId = "SRCROOT"))
 }
 
 # URLencode() takes a name with a percent sign in it for one that is encoded, unless it is told.
