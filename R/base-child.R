@@ -49,7 +49,9 @@ stop_child <- function(child) {
 }
 
 # Waits for a child, which counts as hung when it sends nothing for `timeout` seconds.
-run_in_child <- function(name, args, timeout, env = NULL, tick = function() NULL) {
+# `heard` is called with its latest message, whenever there is a new one.
+run_in_child <- function(name, args, timeout, env = NULL, tick = function() NULL,
+                         heard = function(message) NULL) {
   child <- start_child(name, args, env)
   on.exit(stop_child(child))
   seen <- 0L
@@ -57,9 +59,12 @@ run_in_child <- function(name, args, timeout, env = NULL, tick = function() NULL
   repeat {
     child$process$wait(50L)
     tick()
-    count <- length(child_files(child))
-    if (count > seen) since <- Sys.time()
-    seen <- count
+    files <- child_files(child)
+    if (length(files) > seen) {
+      since <- Sys.time()
+      seen <- length(files)
+      if (seen > 1L) heard(readRDS(files[[seen]]))
+    }
     # A slow start of R is not the driver's doing.
     limit <- if (seen == 0L) max(timeout, 120) else timeout
     if (!child$process$is_alive() || difftime(Sys.time(), since, units = "secs") > limit) break

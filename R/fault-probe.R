@@ -107,8 +107,12 @@ probe_device <- function(job, timeout, most_crashes = 3L) {
   results <- reusable_results(job, timeout)
   cached <- results
   crashes <- 0L
+  progress <- local_progress("Sweeping builtins")
   while (length(job$probes <- setdiff(job$probes, names(results))) > 0L) {
-    child <- run_in_child("probe_in_child", list(job, timeout, apart = crashes > 0L), timeout)
+    args <- list(job, timeout, apart = crashes > 0L)
+    child <- run_in_child("probe_in_child", args, timeout, heard = function(message) {
+      if (!is.null(message$progress)) progress(message$progress)
+    })
     for (message in child$messages) {
       job$device <- job$device %||% message$device
       results[names(message$results)] <- message$results

@@ -60,16 +60,18 @@ sample_inputs <- function(job, n) {
   inputs
 }
 
-search_inputs <- function(job, rounds = 24L, leaders = 128L, steps = 128L) {
+search_inputs <- function(job, samples = 2^17, rounds = 24L, leaders = 128L, steps = 128L) {
   domains <- lapply(rlang::set_names(job$free), input_domain, job = job)
   measure <- function(inputs) {
     args <- c(inputs, job$fixed)
     result <- job$side$values(args)
-    truth <- job$truth$values(args)
-    error <- ulp_errors(result, truth, job$side$format, inputs, job$flushes)
-    list(inputs = do.call(cbind, inputs), result = result, truth = truth, error = error)
+    is_shadow <- !is.null(job$truth$exact)
+    truth <- if (is_shadow) job$truth$exact(args) else list(high = job$truth$values(args), low = 0)
+    error <- ulp_errors(result, truth$high, job$side$format, inputs, job$flushes, truth$low)
+    if (is_shadow) error[is_na_real(truth$high)] <- NA
+    list(inputs = do.call(cbind, inputs), result = result, truth = truth$high, error = error)
   }
-  trials <- list(measure(sample_inputs(job, 2^17)))
+  trials <- list(measure(sample_inputs(job, samples)))
   # Each of many regions has a leader, so that the search does not stay on the first hill.
   best <- trials[[1L]]
   height <- function(trial) ifelse(is.finite(trial$error), trial$error, -1)
@@ -106,8 +108,10 @@ moved_inputs <- function(points, domains, round) {
 }
 
 searched <- function(trials, domain) {
-  joined <- function(field) unlist(lapply(trials, `[[`, field))
-  inputs <- do.call(rbind, lapply(trials, `[[`, "inputs"))
+  judged <- !is.na(unlist(lapply(trials, `[[`, "error")))
+  if (!any(judged)) abort_gpu("unsupported", "No true value could be worked out. Give a `reference`.")
+  joined <- function(field) unlist(lapply(trials, `[[`, field))[judged]
+  inputs <- do.call(rbind, lapply(trials, `[[`, "inputs"))[judged, , drop = FALSE]
   error <- joined("error")
   at <- which.max(error)
   x <- inputs[, 1L]

@@ -7,6 +7,7 @@
 # buffer(args, n)       the same with a buffer for the swept vector; gives `buffer` and `free()`
 # recipe                for kernel text
 # in_double(device)     the same kernel in double precision, as a side
+# exact(args)           for a shadow: its values as `high` + `low`, with NA where it has none
 sweep_side <- function(k, precision = NULL, device = NULL) {
   is_kernel <- inherits(k, "gpu_kernel")
   if (is_kernel && !is.null(precision)) {
@@ -89,15 +90,26 @@ r_side <- function(fn) {
   )
 }
 
+shadow_side <- function(side) {
+  if (!inherits(side$kernel, "gpu_kernel")) {
+    abort_gpu("argument", argument = "reference", c(
+      sprintf("%s is in double precision, so it needs a `reference`.", side$title),
+      i = "Give a kernel or an R function that is accurate where this one may not be."
+    ))
+  }
+  exact <- function(args) shadow_truth(side$kernel, args)
+  list(
+    title = side$title, format = "double", label = "the same in high precision on the host",
+    values = function(args) exact(args)$high, exact = exact
+  )
+}
+
 # A side that takes the arguments by the names of `side`. It has a `label`, and `input`, the type of
 # its first swept parameter.
 reference_side <- function(side, reference, free, fixed) {
   if (is.null(reference)) {
     if (side$format == "double") {
-      abort_gpu("argument", argument = "reference", c(
-        sprintf("%s is in double precision, so it needs a `reference`.", side$title),
-        i = "Give a kernel or an R function that is accurate where this one may not be."
-      ))
+      return(shadow_side(side))
     }
     truth <- side$in_double(device_for_doubles(side$device)$id)
     label <- "the same in double"

@@ -13,7 +13,9 @@
 #' kernel that reads a float's bits. It runs on the kernel's device if that has doubles, and
 #' otherwise on the best device that has.
 #'
-#' A double-precision kernel needs a `reference`.
+#' For a double-precision kernel it is the same text with the high-precision shadows of
+#' [gpu_explain()], which run on the host and take the package's distribution functions to be
+#' accurate. Those functions themselves need a `reference` in double precision.
 #'
 #' @section Errors:
 #' An error is in units in the last place (ULP) of the true value, in the kernel's precision, so a
@@ -64,6 +66,7 @@ gpu_sweep <- function(k, ..., reference = NULL, range = NULL, precision = NULL, 
     abort_argument("reference", "a kernel or an R function", reference)
   }
   side <- sweep_side(k, check_precision(precision, null = TRUE), device)
+  side$kernel <- k
   progress <- local_progress("Sweeping")
   run_sweep(side, fixed, reference, range, progress)
 }
@@ -92,7 +95,13 @@ run_sweep <- function(side, fixed, reference, range, progress) {
   )
   check_elementwise(job)
   exhaustive <- length(free) == 1L && side$format == "single" && side$types[[free]] == "float"
-  found <- if (exhaustive) sweep_floats(job) else search_inputs(job)
+  found <- if (exhaustive) {
+    sweep_floats(job)
+  } else if (is.null(job$truth$exact)) {
+    search_inputs(job)
+  } else {
+    search_inputs(job, samples = 2^14, leaders = 32L, steps = 32L) # shadows are slow
+  }
   structure(class = "gpu_sweep", c(found, list(
     exhaustive = exhaustive, kernel = side$name, precision = side$format, parameters = free,
     device = side$device$id, reference = job$truth$label, flushes = job$flushes
@@ -148,8 +157,8 @@ check_elementwise <- function(job) {
   }
 }
 
-# The rules are those of inst/sweep/judge.cl.
-ulp_errors <- function(result, truth, format, inputs = list(), flushes = FALSE) {
+# The rules are those of inst/sweep/judge.cl. `low` adds digits to `truth`.
+ulp_errors <- function(result, truth, format, inputs = list(), flushes = FALSE, low = 0) {
   limits <- list(single = c(-126, 127, 23), double = c(-1022, 1023, 52))[[format]]
   least <- 2^limits[[1L]]
   top <- 2^limits[[2L]]
@@ -157,7 +166,7 @@ ulp_errors <- function(result, truth, format, inputs = list(), flushes = FALSE) 
   exponent <- floor(log2(size))
   unit <- 2^(exponent - (2^exponent > size))
   scaled <- ifelse(is.infinite(result), sign(result) * 2, result / unit)
-  error <- abs(scaled - truth / unit) * 2^limits[[3L]]
+  error <- abs(scaled - truth / unit - low / unit) * 2^limits[[3L]]
   is_beyond <- abs(truth) / 2 >= top
   is_near <- sign(truth) == sign(result) & pmin(abs(truth), abs(result)) >= top
   error[which((is_beyond | is.infinite(result)) & !is_near | abs(truth) / 4 >= top)] <- Inf

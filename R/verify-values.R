@@ -3,7 +3,8 @@
 
 spread <- function(n, stream = 1L) {
   primes <- c(2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
-  x <- seq_len(n) * sqrt(primes[[(stream - 1L) %% 11L + 1L]] + 36 * ((stream - 1L) %/% 11L))
+  step <- primes[[(stream - 1L) %% 11L + 1L]]^(1 / (2 + (stream - 1L) %/% 11L))
+  x <- seq_len(n) * step
   x - floor(x)
 }
 

@@ -41,7 +41,8 @@ A \code{device} is an id (\code{"cuda:0"}, \code{"opencl:1"}, \code{"host"}), a 
 a result of \code{gpu_device()}, or \code{NULL}. \code{NULL} means the option \code{strictgpu.device}, then the
 environment variable \code{STRICTGPU_DEVICE}, then the best device that can do the job: a CUDA card,
 an OpenCL GPU, the host, and last an OpenCL driver for the CPU; but any sound device before a
-faulty one (see \link{strictgpu_faults}). A device that is named is never
+faulty one (see \link{strictgpu_faults}). For a kernel with barriers or local memory, an OpenCL driver
+for the CPU comes before the host. A device that is named is never
 swapped for another. Ids can change when drivers do, so do not store them.
 }
 \section{Options and variables}{

@@ -24,7 +24,8 @@ gpu_source(k, full = FALSE)
 \item{code}{OpenCL C or CUDA C++, as one string or as lines; or an R function (see
 \link{r_kernels}).}
 
-\item{name}{Which kernel, if the text has several.}
+\item{name}{Which kernel, if the text has several. A CUDA template is named with its arguments,
+as \code{"reduce<float, 256>"}.}
 
 \item{precision}{\code{"double"} or \code{"single"}. \code{NULL} follows the output's declared type, and is
 otherwise double.}
@@ -55,7 +56,7 @@ which prints as text.
 }
 \description{
 Checks a kernel's literals, compiles it for a device, and gives it back as an R function.
-OpenCL C runs on all three backends, and CUDA C++ on \code{cuda}.
+OpenCL C runs on all three backends, and CUDA C++ on \code{cuda} and the host.
 }
 \section{Conversions give totally wrong results on some drivers}{
 
@@ -89,7 +90,12 @@ an \code{int} is involved. An element that the kernel does not write is \code{Na
 
 \code{real} and \code{numeric} are \code{float} or \code{double}, by \code{precision}, and \code{SG_R(0.1)} is a literal of
 that type. \code{a * b + c} is never fused: call \code{fma()} for that. Vector types, images and half
-precision need the \code{opencl} backend, and barriers and local memory \code{opencl} or \code{cuda}.
+precision in OpenCL C need the \code{opencl} backend.
+
+The host runs work groups and everyday CUDA C++, so kernels can be tested with no card. What only
+a card has, such as inline PTX, textures, half precision and cooperative groups, is refused by
+name. There, local memory starts as \code{NaN}, and a write past its end is an error, as is a barrier
+that only part of a group reaches.
 
 No driver can cancel a running launch. Long calls are cut into pieces that an interrupt can come
 between, but CUDA C++, and OpenCL C that reads more of the geometry than \code{get_global_id()}, run

@@ -22,8 +22,7 @@ The command line of \code{\link[=gpu_lint_package]{gpu_lint_package()}}, for CI 
 \if{html}{\out{<div class="sourceCode">}}\preformatted{Rscript -e 'strictgpu::gpu_lint_cli()' . --format sarif --output strictgpu.sarif
 }\if{html}{\out{</div>}}
 
-The path comes first, as Rscript keeps for itself any option before it. The script
-\code{system.file("exec", "strictgpu-lint", package = "strictgpu")} takes them in any order.\tabular{ll}{
+The script \code{system.file("exec", "strictgpu-lint", package = "strictgpu")} does the same.\tabular{ll}{
    Option \tab Meaning \cr
    \verb{--format text} or \code{sarif} \tab Lines as a compiler writes them, or SARIF 2.1.0 \cr
    \verb{--output FILE} \tab Write there, and not to standard output \cr

@@ -62,7 +62,9 @@ approximation, or a formula that fails in double too: give a \code{reference} fo
 kernel that reads a float's bits. It runs on the kernel's device if that has doubles, and
 otherwise on the best device that has.
 
-A double-precision kernel needs a \code{reference}.
+For a double-precision kernel it is the same text with the high-precision shadows of
+\code{\link[=gpu_explain]{gpu_explain()}}, which run on the host and take the package's distribution functions to be
+accurate. Those functions themselves need a \code{reference} in double precision.
 }
 
 \section{Errors}{

@@ -6,7 +6,7 @@
 \alias{strictgpu-package}
 \title{strictgpu: Strictly Typed GPU Kernels, Checked Against 'stats'}
 \description{
-Runs elementwise kernels and probability distribution functions on 'OpenCL' devices, 'CUDA' cards and the host processor. Refuses kernels that change precision by accident, compares results with those of 'stats', and warns about drivers that are known to miscompute. Drivers are opened at first use, so no software development kit is needed to install it.
+Runs kernels and probability distribution functions on 'OpenCL' devices, 'CUDA' cards and the host processor. Refuses kernels that change precision by accident, compares results with those of 'stats' or any reference, names the line at fault, and warns about drivers that are known to miscompute. Drivers are opened at first use, so no software development kit is needed to install it.
 }
 \author{
 \strong{Maintainer}: strictgpu maintainers \email{maintainers@users.noreply.strictgpu.example} [copyright holder]

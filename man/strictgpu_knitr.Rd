@@ -10,8 +10,8 @@ Later chunks see an R function with the kernel's name.
 }
 \details{
 The engine names the language, not the device: an \code{opencl} chunk runs on the default device,
-which is the host where there is no driver. A \code{cuda} chunk needs a card; give it
-\code{eval = gpu_has("cuda")} if the document must build anywhere.
+which is the host where there is no driver. A \code{cuda} chunk runs there if there is no card. If
+it uses what only a card has, give it \code{eval = gpu_has("cuda")}.
 }
 \section{Chunk options}{
 

@@ -118,7 +118,7 @@ test_that("CUDA C++ is swept, with and without its reference inlined", {
       y[i] = __fdividef(1.0f, 1.0f - %s * 0.1f);
     }
   }"
-  for (device in test_devices("double", "cuda")) {
+  for (device in test_devices("double", c("cuda", "host"))) {
     sweeps <- lapply(c("x[i]", "__ldg(x + i)"), function(load) {
       k <- gpu_kernel(sprintf(text, load), device = device)
       truth <- reference_side(sweep_side(k), NULL, "x", list())
@@ -160,6 +160,28 @@ test_that("a search finds a narrow fault of several vectors, and of a double", {
   s <- gpu_sweep(root, function(x) (x - 2) * (x + 2), range = c(0.1, 100))
   expect_gt(s$worst, 1e6)
   expect_equal(s$at, 2, tolerance = 1e-5)
+})
+
+test_that("a double kernel is held to its own text in high precision", {
+  test_devices(backends = "host")
+  # A correctly rounded result comes near half an ULP, which a truth rounded to double would hide.
+  s <- gpu_sweep(gpu_kernel(function(x) x / 3, device = "host"), range = c(1, 100))
+  expect_equal(s$worst, 1 / 3, tolerance = 1e-9)
+  expect_match(s$reference, "high precision")
+
+  text <- "__kernel void f(__global double* y, const unsigned int count, __global const double* x) {
+    y[get_global_id(0)] = %s;
+  }"
+  naive <- gpu_kernel(sprintf(text, "exp(x[get_global_id(0)]) - 1.0"), device = "host")
+  s <- gpu_sweep(naive, range = c(1e-10, 1))
+  expect_gt(s$worst, 1e9)
+  expect_equal(s$expected, expm1(s$at), tolerance = 1e-15)
+  sound <- gpu_kernel(sprintf(text, "expm1(x[get_global_id(0)])"), device = "host")
+  expect_lt(gpu_sweep(sound)$worst, 2)
+  expect_error(
+    gpu_sweep(gpu_dnorm, precision = "double"), "needs a `reference`",
+    class = "strictgpu_error_argument"
+  )
 })
 
 test_that("what cannot be swept is refused", {
