@@ -20,6 +20,7 @@ cures <- c(
   ),
   log_ratio = "Write log(a) - log(b) as log1p((a - b) / b).",
   centre = "Subtract the mean before summing squares or products: two passes, or Welford's.",
+  offset = "Subtract a typical value, such as the first, before summing, or keep the sum in double.",
   one_fraction = "Put the terms over one denominator, and cancel on paper, or use a series.",
   factor = "Factor the difference, as in (a - b) * (a + b), or keep a product exact with fma().",
   series = "Cancel the leading terms on paper, with an identity or a series.",
@@ -32,5 +33,8 @@ cures <- c(
     "log1p() on what is left."
   ),
   log_space = "Work in log space, or reorder the steps so that each stays in range.",
-  keep_double = "Keep this value in double precision, or make the whole kernel single."
+  keep_double = paste(
+    "Keep a double in double precision, or make the whole kernel single. With a large integer,",
+    "subtract before converting."
+  )
 )

@@ -178,8 +178,11 @@ class Inquiry {
     if (made_by(node, Op::sqrt) + made_by(node, Op::hypot) > 0) return "conjugate";
     if (made_by(node, Op::log) == 2) return "log_ratio";
     for (std::size_t i = step + 1; i < std::min(step + 5, trail_.size()); ++i) {
-      if (is_sum(at(i).op) && accumulates(at(i)))
-        return at(i).site == node.site ? "signs" : "centre";
+      if (!is_sum(at(i).op) || !accumulates(at(i))) continue;
+      if (at(i).site == node.site) return "signs";
+      // With an input as one term, this is already the second of two passes.
+      const bool has_input = !maker(node.operands[0]) || !maker(node.operands[1]);
+      return has_input && node.op != Op::fma ? "offset" : "centre";
     }
     if (made_by(node, Op::divide) > 0) return "one_fraction";
     return made_by(node, Op::multiply) > 0 ? "factor" : "series";

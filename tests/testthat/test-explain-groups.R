@@ -31,6 +31,20 @@ test_that("shadows pass through local memory, structs and several buffers", {
   expect_error(gpu_explain(k, 1), "global", class = "strictgpu_error_argument")
 })
 
+test_that("a kernel that makes two passes is not told to", {
+  test_devices(backends = "host")
+  k <- gpu_kernel(device = "host", c(
+    "kernel void centre(global const float* x, global float* y) {",
+    "  float m = 0;",
+    "  for (int i = 0; i < 64; ++i) m += x[i];",
+    "  for (int i = 0; i < 64; ++i) y[i] = x[i] - m / 64;",
+    "}"
+  ))
+  found <- gpu_explain(k, 1000 + sin(1:64), numeric(64), global = 1)
+  expect_identical(blamed(found), "cancellation - m / 64")
+  expect_match(found$advice, "typical value")
+})
+
 test_that("CUDA C++ is shadowed, with templates, vectors, shuffles and atomics", {
   test_devices(backends = "host")
   code <- c(
