@@ -42,7 +42,8 @@ widened_tokens <- function(tokens, dialect) {
   wide <- sub("^(convert_|make_)?float([0-9]*(_rt[enpz])?)$", "\\1double\\2", tokens)
   wide <- sub("^(0[xX].*[pP][-+]?[0-9]+|[0-9.][0-9.eE+-]*)[fF]$", "\\1", wide)
   if (dialect == "cuda") {
-    wide <- sub(sprintf("^(?:__)?(%s)f$", suffixed_functions), "\\1", wide, perl = TRUE)
+    # Not with `perl = TRUE`, where sub() gives "" for any group if one past the ninth has matched.
+    wide <- sub(sprintf("^(__)?(%s)f$", suffixed_functions), "\\2", wide)
   }
   used <- replaced(wide, quick_forms)
   used <- sub("^(native|half)_(sin|cos|tan|r?sqrt|(exp|log)(2|10)?|powr)$", "\\2", used)

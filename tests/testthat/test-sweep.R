@@ -106,6 +106,8 @@ test_that("the same text in double leaves nothing narrow", {
     widen("#define F(x) x##f\n#ifndef NAN\nerff(erf(modf(__expf(self)), modff)) + NAN", "cuda"),
     "#define F(x) x\n#ifndef NAN\nerf(erf(modf(exp(self)), modf)) + ((double)NAN)"
   )
+  names <- c("fabs", "fmax", "fmin", "fma", "fmod", "rint", "llround", "normcdfinv", "rnorm3d")
+  expect_identical(widened_tokens(paste0(names, "f"), "cuda"), names)
   expect_identical(narrow_token(cpp_tokens("*(int*)&x")$tokens), "a cast of an address")
   test_devices(backends = "host")
   k <- float_kernel("native_recip(x) + BIG - BIG", defines = list(BIG = "4096.0f"))
