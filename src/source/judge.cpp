@@ -160,6 +160,16 @@ bool Judge::is_cast_at_once(Index word) const {
          type == "numeric";
 }
 
+// Whether a template has several type parameters, of which alias() can only guess the floating one.
+bool Judge::has_several_types(Index index) const {
+  const Item& item = outline_.items()[index];
+  int count = 0;
+  for (Index i = item.begin; i < item.end && i != item.open && !unit_.words[i].is("{"); ++i) {
+    count += unit_.text(i) == "class" || unit_.text(i) == "typename" ? 1 : 0;
+  }
+  return count > 1;
+}
+
 bool Judge::is_generic(Index word) const {
   return (uses_[unit_.words[word].spelled].users & kGeneric) != 0;
 }
@@ -261,6 +271,10 @@ void Judge::report(Index word, Rule rule, std::string problem, std::string cure,
   }
   if (uses_[use.spelled].users == (kSingle | kDouble)) {
     cure += " Kernels of both precisions use this, so each needs its own.";
+  }
+  if (is_templated(item_) && cure.find(cast(word)) != std::string::npos &&
+      has_several_types(item_)) {
+    cure += join({" If ", code(alias(word)), " is not the floating type, use the one that is."});
   }
   const bool is_left = stretches_[word] == Stretch::meant && rule != Rule::literal_range &&
                        (rule != Rule::integer_division || is_certain);

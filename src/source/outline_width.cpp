@@ -166,7 +166,9 @@ void Outline::find_instances() {
 
 bool Outline::has_floating_instances(Index index) const {
   const Item& item = items_[index];
-  return item.name != kNone && instances_[unit_.words[item.name].symbol] == 1;
+  // f<float> gives the first parameter, and leaves the others to be deduced.
+  return item.name != kNone && item.type_parameter == item.begin + 3 &&
+         instances_[unit_.words[item.name].symbol] == 1;
 }
 
 }  // namespace strictgpu::source

@@ -149,6 +149,17 @@ test_that("a kernel with no floating buffer is not taken for double", {
   expect_silent(apply_literal_policy(read_source(bytes("p[0] *= 0.3;")), "error"))
 })
 
+test_that("a literal is not cast to a template's type for integers", {
+  code <- c(
+    "template <class U, class I> __global__ void f(I* n) { U t = *n * 0.3; *n = t; }",
+    "void run(int* n) { f<float><<<1, 1>>>(n); }"
+  )
+  expect_left(code)
+  expect_match(gpu_lint(code)$cure, "If `I` is not the floating type")
+  one <- "template <class U, int N> __global__ void f(U* o) { *o *= 0.3; }"
+  expect_false(grepl("floating type", gpu_lint(one)$cure))
+})
+
 test_that("a template is judged for float and for double", {
   over <- function(body, after = "") {
     c("template <int N, class U> __global__ void f(U* o) {", body, "}", after)
