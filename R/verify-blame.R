@@ -7,16 +7,18 @@ wrong_value_findings <- function(job, run, trial, coarse) {
     return(c(differs = sprintf("It differs from %s at %s.", job$baseline$id, where)))
   }
   witness <- launch_witness(job, trial)
+  is_drivers <- trial$device$backend == "opencl" && !identical(witness$verdict, "same")
+  race <- if (is_drivers) same_value_race(job)
   # If another device is right, the text drops nothing.
   dropped <- if (!identical(witness$verdict, "right")) dropped_finding(job, run, trial, coarse)
   if (length(dropped) > 0L) {
     if (is.null(witness)) dropped[] <- paste(dropped, "No other device here could confirm it.")
-    return(dropped)
+    return(c(race, dropped))
   }
   found <- rounding_finding(job, run, trial, where) %||%
     witness_finding(job, trial, witness, where, coarse)
   found[] <- paste(c(found, unnamed_sentence(job, trial)), collapse = " ")
-  found
+  c(race, found)
 }
 
 # A reference that takes its data from elsewhere seems not to depend on them.

@@ -4,12 +4,14 @@
 # Oclgrind keeps a record of each byte, and interprets about a million instructions a second.
 oclgrind_limits <- c(bytes = 2^21, items = 2^14, seconds = 10)
 
-# Gives `findings`; `is_dangerous`, if a driver might not survive the kernel; and `status`, which
-# says how much was run, or why nothing was.
-simulate_launch <- function(job) {
+oclgrind_seconds <- function() {
   seconds <- getOption("strictgpu.oclgrind", oclgrind_limits[["seconds"]])
   if (!isFALSE(seconds)) check_seconds(seconds, "strictgpu.oclgrind")
-  reason <- if (isFALSE(seconds)) {
+  seconds
+}
+
+why_not_simulated <- function(job) {
+  if (isFALSE(oclgrind_seconds())) {
     "the option strictgpu.oclgrind is FALSE"
   } else if (job$is_cuda || is.null(job$recipe$code)) {
     "it takes only OpenCL C"
@@ -18,6 +20,13 @@ simulate_launch <- function(job) {
   } else if (buffer_bytes(job) > oclgrind_limits[["bytes"]]) {
     "the buffers hold over 2 MiB"
   }
+}
+
+# Gives `findings`; `is_dangerous`, if a driver might not survive the kernel; and `status`, which
+# says how much was run, or why nothing was.
+simulate_launch <- function(job) {
+  seconds <- oclgrind_seconds()
+  reason <- why_not_simulated(job)
   if (!is.null(reason)) {
     return(list(ran = FALSE, status = paste("not run, since", reason)))
   }
@@ -42,6 +51,25 @@ simulate_launch <- function(job) {
   )
 }
 
+# Items that store the same value race too. Oclgrind passes over that, as it is mostly harmless, so
+# it is asked only when a driver's results are wrong.
+same_value_race <- function(job) {
+  if (!any(job$words %in% c("__local", "local")) || !is.null(why_not_simulated(job))) {
+    return(NULL)
+  }
+  is_quick <- prod(job$global) > oclgrind_limits[["items"]]
+  log <- run_oclgrind(job, oclgrind_seconds(), is_quick, unset = FALSE, same_values = TRUE)$log
+  is_race <- function(report) startsWith(report[[1L]], "Write-write data race at local")
+  report <- Find(is_race, oclgrind_reports(log))
+  if (!is.null(report)) {
+    c(race = paste(
+      oclgrind_text(report, job, is_same_value = TRUE),
+      "They store the same value, but a compiler may then keep it past a later store, as PoCL 3.1",
+      "does. Let one item store it."
+    ))
+  }
+}
+
 buffer_bytes <- function(job) {
   sum(vapply(buffer_names(job), FUN.VALUE = 0, function(name) {
     layout <- job$layouts[[name]]
@@ -62,7 +90,7 @@ oclgrind_driver <- function() {
 }
 
 # Gives the lines of its `log`, whether it `is_cut` short or `is_broken`, and then the `failure`.
-run_oclgrind <- function(job, seconds, is_quick, unset) {
+run_oclgrind <- function(job, seconds, is_quick, unset, same_values = FALSE) {
   folder <- tempfile("strictgpu-oclgrind", tempdir(check = TRUE))
   dir.create(folder)
   on.exit(unlink(folder, recursive = TRUE))
@@ -73,7 +101,7 @@ run_oclgrind <- function(job, seconds, is_quick, unset) {
     OCL_ICD_VENDORS = folder, OCL_ICD_FILENAMES = "", OCLGRIND_LOG = log, OCLGRIND_DATA_RACES = "1",
     OCLGRIND_UNINITIALIZED = as.integer(unset), OCLGRIND_QUICK = as.integer(is_quick),
     OCLGRIND_BUILD_OPTIONS = "-cl-opt-disable", OCLGRIND_MAX_ERRORS = "200",
-    OCLGRIND_NUM_THREADS = "1",
+    OCLGRIND_NUM_THREADS = "1", OCLGRIND_UNIFORM_WRITES = as.integer(same_values),
     OCLGRIND_INTERACTIVE = "0", OCLGRIND_LOCAL_MEM_SIZE = "262144", STRICTGPU_EXACT_BUFFERS = "1"
   )
   launch <- mget(c("recipe", "args", "global", "local"), job)
@@ -123,7 +151,7 @@ oclgrind_findings <- function(reports, job) {
   rlang::set_names(texts, causes[is_shown])
 }
 
-oclgrind_text <- function(report, job) {
+oclgrind_text <- function(report, job, is_same_value = FALSE) {
   title <- report[[1L]]
   places <- regmatches(report, regexec("At line ([0-9]+)( [(]column [0-9]+[)])? of (.*):$", report))
   text <- cpp_read_kernel(job$recipe$code$text, job$recipe$name, recipe_options(job$recipe))$text
@@ -140,7 +168,7 @@ oclgrind_text <- function(report, job) {
     "Oclgrind: ", sub("( memory)? address 0x[0-9a-f]+", " memory", title), byte_text(title),
     if (length(items) > 0L) paste0(", by work item ", paste(items, collapse = " and ")),
     if (length(places) > 0L) paste0(", at ", paste(unique(places), collapse = " and ")), ".",
-    if (grepl("race at local", title, fixed = TRUE)) " A barrier is missing between them."
+    if (grepl("race at local", title) && !is_same_value) " A barrier is missing between them."
   )
 }
 

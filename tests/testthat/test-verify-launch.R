@@ -280,6 +280,30 @@ test_that("Oclgrind gives the lines of a race, and passes a sound kernel", {
   expect_match(findings_text(r), "Oclgrind: .*race at local .*line 10, `if \\(lane < half_size\\)")
 })
 
+test_that("items that store the same value are named if a driver then goes wrong", {
+  skip_on_cran()
+  skip_if(is.null(oclgrind_driver()), "Oclgrind is not installed")
+  local_quick_checks()
+  withr::local_options(strictgpu.oclgrind = 120)
+  code <- "__kernel void f(__global int* y) {
+    __local int seed;
+    seed = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 3) seed = 7;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    y[get_global_id(0)] = seed;
+  }"
+  is_wrong <- function(device) {
+    any(gpu_launch(gpu_kernel(code, device = device), integer(4), global = 4, local = 4)$y != 7L)
+  }
+  device <- Find(is_wrong, test_devices(backends = "opencl"))
+  skip_if(is.null(device), "every driver here forgives this race")
+  k <- gpu_kernel(code, device = device)
+  r <- gpu_verify(k, function() rep(7L, 4L), y = integer(4), global = 4, local = 4)
+  expect_identical(causes(r)[[1L]], "race")
+  expect_match(findings_text(r), "line 3, `seed = 0;`. They store the same value", fixed = TRUE)
+})
+
 test_that("a missing __syncthreads() is found with no card and no Oclgrind", {
   local_quick_checks()
   for (device in test_devices(backends = c("cuda", "host"))) {
