@@ -93,7 +93,7 @@ that type. \code{a * b + c} is never fused: call \code{fma()} for that. Vector t
 precision in OpenCL C need the \code{opencl} backend.
 
 The host runs work groups and everyday CUDA C++, so kernels can be tested with no card. What only
-a card has, such as inline PTX, textures, half precision and cooperative groups, is refused by
+a card has, such as inline PTX, textures, tensor cores and grid-wide barriers, is refused by
 name. There, local memory starts as \code{NaN}, and a write past its end is an error, as is a barrier
 that only part of a group reaches.
 

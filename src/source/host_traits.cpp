@@ -17,13 +17,19 @@ struct CardOnly {
   std::string_view follows;  // the first characters of what may come next, or empty for anything
 };
 
-constexpr std::array<CardOnly, 14> kCardOnly{{
+constexpr const char* kOtherGroups = "cooperative groups but blocks and tiles of a fixed size";
+
+constexpr std::array<CardOnly, 17> kCardOnly{{
     {"inline PTX", "asm __asm __asm__", ""},
     {"textures or surfaces", "cudaTextureObject_t cudaSurfaceObject_t", ""},
     {"textures or surfaces", "tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D*", "(<"},
-    {"half precision", "__half* __float2half* __nv_bfloat* nv_bfloat* __nv_fp8*", ""},
-    {"cooperative groups", "cooperative_groups", ":"},
-    {"cooperative groups", "this_thread_block this_grid tiled_partition coalesced_threads", "(<"},
+    {"pairs of 16-bit numbers", "__half2 __nv_bfloat162 nv_bfloat162", ""},
+    {"8-bit floats", "__nv_fp8*", ""},
+    {kOtherGroups, "grid_group cluster_group coalesced_group block_tile_memory", ""},
+    {kOtherGroups, "this_grid this_cluster coalesced_threads binary_partition labeled_partition",
+     "("},
+    {kOtherGroups, "tiled_partition", "("},  // its size is not a template's argument
+    {"copies or scans by cooperative groups", "memcpy_async inclusive_scan exclusive_scan", "("},
     {"complex numbers", "cuComplex cuFloatComplex cuDoubleComplex", ""},
     {"tensor cores", "wmma", ":"},
     {"CUB, Thrust or libcu++", "cub thrust cuda", ":"},
@@ -76,8 +82,11 @@ void refuse_card_only(const Kernel& kernel, const Unit& unit, const Outline& out
     if (word.is("<<") && next.is("<")) refuse_name(kernel, "<<<", "dynamic parallelism");
     if (!word.is_name() || unit.is_member(i) || outline.defines(word.symbol)) continue;
     const std::string name = unit.text(i);
-    // People also call a variable `half`.
-    if (is_among(name, "half half2") && next.is_name()) refuse_name(kernel, name, "half precision");
+    // People also call a variable `half2`.
+    if (name == "half2" && next.is_name()) refuse_name(kernel, name, "pairs of 16-bit numbers");
+    if (name == "thread_group" && (next.is_name() || next.is("&"))) {
+      refuse_name(kernel, name, kOtherGroups);
+    }
     if (name == "new" && next.is_name()) refuse_name(kernel, name, "heap");
     for (const CardOnly& each : kCardOnly) {
       if (!is_among(name, each.names)) continue;

@@ -192,11 +192,83 @@ test_that("threads that never meet, an assertion and a stray write are errors on
   expect_same_values(run(6L), rep(c(1, NaN, 0), c(8L, 8L, 48L)))
 })
 
+cooperative_file <- "
+  #include <cooperative_groups.h>
+  #include <cooperative_groups/reduce.h>
+  namespace cg = cooperative_groups;
+  __global__ void f(int* y) {
+    __shared__ int s[64];
+    cg::thread_block block = cg::this_thread_block();
+    cg::thread_block_tile<32> warp = cg::tiled_partition<32>(block);
+    const auto tile = cg::tiled_partition<8>(warp);
+    const int t = block.thread_rank();
+    s[t] = t;
+    cg::sync(block);
+    const int mirrored = s[block.size() - 1 - t];
+    block.sync();
+    y += t;
+    y[0] = mirrored;
+    y[64] = 10 * warp.meta_group_rank() + warp.meta_group_size();
+    y[128] = 100 * tile.thread_rank() + 10 * tile.meta_group_rank() + tile.meta_group_size();
+    y[192] = cg::reduce(warp, t, cg::plus<int>());
+    y[256] = cg::reduce(tile, t, cg::greater<int>()) + 100 * cg::reduce(tile, t, cg::less<int>());
+    y[320] = tile.shfl_down(t, 3);
+    y[384] = tile.shfl(t, 2);
+    y[448] = tile.ballot(t % 8 == t / 8);
+    y[512] = tile.any(t == 9) + 2 * tile.all(t > 9);
+    if (t / 8 == 5) y[576] = tile.shfl_up(t, 1);
+  }"
+
+test_that("cooperative groups work for blocks and their tiles", {
+  t <- 0:63
+  first <- t - t %% 8
+  expected <- cbind(
+    63 - t, 10 * (t %/% 32) + 2, 100 * (t %% 8) + 10 * (t %% 32 %/% 8) + 4,
+    ave(t, t %/% 32, FUN = sum), first + 7 + 100 * first, ifelse(t %% 8 < 5, t + 3, t), first + 2,
+    2^(t %/% 8), (first == 8) + 2 * (first > 9), (first == 40) * pmax(t - 1, 40)
+  )
+  for (device in cuda_devices()) {
+    k <- gpu_kernel(cooperative_file, device = device)
+    run <- function() gpu_launch(k, matrix(0L, 64L, 10L), global = c(16, 4), local = c(16, 4))$y
+    expect_equal(run(), expected, tolerance = 0, info = device)
+    expect_equal(with_host_order("shuffled", run()), expected, tolerance = 0, info = device)
+  }
+})
+
+test_that("numbers of 16 bits are rounded as R's side rounds them, after each operation", {
+  code <- "
+    #include <cuda_bf16.h>
+    #include <cuda_fp16.h>
+    template <typename T> __global__ void f(const float* x, T by, T* y, T* z, float* back) {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      y[i] = (T)x[i];
+      z[i] = -y[i] * by;
+      back[i] = (float)y[i];
+    }"
+  for (type in c("half", "bfloat16")) {
+    rounded <- function(x) cpp_decode(cpp_encode(x, type, "x"), type)
+    all <- cpp_decode(writeBin(0:65535, raw(), 2L), type)
+    ties <- (all[-1L] + all[-65536L]) / 2
+    x <- c(all, ties, ties * (1 + 2^-20), 65519, 65520, 2^128 - 2^104)
+    x <- readBin(writeBin(x, raw(), 4L), "double", length(x), 4L)
+    y <- rounded(x)
+    name <- if (type == "half") "f<__half>" else "f<__nv_bfloat16>"
+    for (device in test_devices(backends = "host")) {
+      k <- gpu_kernel(code, name = name, device = device, literals = "allow")
+      zeros <- numeric(length(x))
+      result <- gpu_launch(k, x, 1.375, zeros, zeros, zeros, global = length(x))
+      expect_identical(result, list(y = y, z = rounded(-y * 1.375), back = y), info = type)
+    }
+  }
+})
+
 test_that("what only a card can do is refused by name", {
   device <- test_devices(backends = "host")
   bodies <- c(
-    asm = "asm(\"exit;\");", tex2D = "*y = tex2D<float>(0, 0, 0);", half = "half h = *y;",
-    cooperative_groups = "cooperative_groups::this_thread_block().sync();",
+    asm = "asm(\"exit;\");", tex2D = "*y = tex2D<float>(0, 0, 0);", half2 = "half2 h;",
+    this_grid = "cooperative_groups::this_grid().sync();",
+    thread_group = "cooperative_groups::thread_group g = cooperative_groups::this_thread_block();",
+    tiled_partition = "tiled_partition(cooperative_groups::this_thread_block(), 4).sync();",
     wmma = "nvcuda::wmma::fill_fragment(*y, 0);", "<<<" = "f<<<1, 1>>>(y);",
     curandState = "curandState s;", malloc = "y = (float*)malloc(4);",
     "__shfl_down" = "*y = __shfl_down(*y, 1);", "__fadd_rz" = "*y = __fadd_rz(*y, *y);",

@@ -117,3 +117,143 @@ SG_LIMITS(float, FLT) SG_LIMITS(double, DBL)
 }
 // clang-format on
 #endif
+
+// Blocks, and their tiles of up to a warp. src/source/host_traits.cpp refuses the other groups.
+#if defined(SG_INCLUDES_cooperative_groups_h) || defined(SG_INCLUDES_cooperative_groupsreduce_h)
+// clang-format off
+#define SG_CALLER unsigned line = __builtin_LINE(), const char* file = __builtin_FILE()
+namespace cooperative_groups {
+
+struct thread_block {
+  // The line tells one barrier from another. The high bit keeps it from __syncthreads()'s numbers.
+  static void sync(SG_CALLER) { sg_barrier(line | 1U << 31, line, file); }
+  static unsigned thread_rank() {
+    return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+  }
+  static unsigned num_threads() { return blockDim.x * blockDim.y * blockDim.z; }
+  static unsigned size() { return num_threads(); }
+  static dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
+  static dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
+  static dim3 dim_threads() { return blockDim; }
+  static dim3 group_dim() { return blockDim; }
+};
+SG_FN thread_block this_thread_block() { return {}; }
+
+template <unsigned N, typename Parent = void>
+class thread_block_tile {
+  static_assert(N > 0 && N <= 32 && (N & (N - 1)) == 0,
+                "on the host, a thread_block_tile has 1, 2, 4, 8, 16 or 32 threads");
+  unsigned rank_, count_;
+  static unsigned first() { return sg_lane() & ~(N - 1); }
+  static unsigned mask() { return ~0U >> (32 - N) << first(); }
+
+ public:
+  thread_block_tile(unsigned rank, unsigned count) : rank_(rank), count_(count) {}
+  template <typename Other>
+  thread_block_tile(const thread_block_tile<N, Other>& tile)
+      : rank_(tile.meta_group_rank()), count_(tile.meta_group_size()) {}
+
+  static constexpr unsigned num_threads() { return N; }
+  static constexpr unsigned size() { return N; }
+  static unsigned thread_rank() { return sg_lane() % N; }
+  unsigned meta_group_rank() const { return rank_; }
+  unsigned meta_group_size() const { return count_; }
+
+  static void sync(SG_CALLER) { __syncwarp(mask(), line, file); }
+  unsigned ballot(int vote, SG_CALLER) const {
+    return (__ballot_sync(mask(), vote, line, file) & mask()) >> first();
+  }
+  int any(int vote, SG_CALLER) const { return ballot(vote, line, file) != 0; }
+  int all(int vote, SG_CALLER) const { return ballot(!vote, line, file) == 0; }
+#define SG_SHUFFLE(name) \
+  template <typename T> T name(T value, unsigned operand, SG_CALLER) const { \
+    return __##name##_sync(mask(), value, operand, N, line, file); \
+  }
+  SG_SHUFFLE(shfl) SG_SHUFFLE(shfl_up) SG_SHUFFLE(shfl_down) SG_SHUFFLE(shfl_xor)
+#undef SG_SHUFFLE
+};
+
+template <unsigned N, typename Parent>
+SG_FN thread_block_tile<N, Parent> tiled_partition(const Parent& parent) {
+  return {parent.thread_rank() / N, (parent.size() + N - 1) / N};
+}
+template <typename Group> SG_FN void sync(const Group& group, SG_CALLER) { group.sync(line, file); }
+
+#define SG_OPERATION(name, result) \
+  template <typename T> struct name { T operator()(T x, T y) const { return result; } };
+SG_OPERATION(plus, x + y) SG_OPERATION(less, y < x ? y : x) SG_OPERATION(greater, x < y ? y : x)
+SG_OPERATION(bit_and, x & y) SG_OPERATION(bit_or, x | y) SG_OPERATION(bit_xor, x ^ y)
+#undef SG_OPERATION
+
+template <unsigned N, typename Parent, typename T, typename Operation>
+SG_FN auto reduce(const thread_block_tile<N, Parent>& tile, T value, Operation join, SG_CALLER) {
+  auto all = static_cast<decltype(join(value, value))>(value);
+  for (unsigned by = N / 2; by > 0; by /= 2) all = join(all, tile.shfl_xor(all, by, line, file));
+  return all;
+}
+
+}
+#undef SG_CALLER
+// clang-format on
+#endif
+
+// Numbers of 16 bits, one at a time. src/source/host_traits.cpp refuses their pairs.
+#if defined(SG_INCLUDES_cuda_fp16_h) || defined(SG_INCLUDES_cuda_bf16_h)
+// clang-format off
+template <int Fraction>  // the number of its bits
+struct sg_narrow {
+  static constexpr int sg_top = (1 << (14 - Fraction)) - 1, sg_bottom = 1 - sg_top;  // exponents
+  static constexpr int sg_unit = 1 << Fraction, sg_infinity = 0x8000 - sg_unit;
+  unsigned short sg_bits;
+
+  sg_narrow() = default;
+  // To the nearest, and a tie to even. A carry out of the fraction moves the exponent on.
+  sg_narrow(double x) : sg_bits(0x7FFF) {
+    if (x != x) return;
+    const double size = __builtin_fabs(x);
+    int bits = sg_infinity;
+    if (size < __builtin_ldexp(1, sg_top + 1)) {
+      const int power = size < __builtin_ldexp(1, sg_bottom) ? sg_bottom : __builtin_ilogb(size);
+      bits = (power - sg_bottom) * sg_unit + (int)__builtin_rint(__builtin_ldexp(size, Fraction - power));
+    }
+    sg_bits = bits | (__builtin_signbit(x) ? 0x8000 : 0);
+  }
+  static sg_narrow sg_from_bits(unsigned short bits) {
+    sg_narrow x;
+    x.sg_bits = bits;
+    return x;
+  }
+  operator float() const {
+    const int bits = sg_bits & 0x7FFF, steps = bits < sg_unit ? 0 : bits / sg_unit - 1;
+    const float size = bits > sg_infinity ? NAN : bits == sg_infinity ? INFINITY
+        : __builtin_ldexpf(bits - steps * sg_unit, sg_bottom + steps - Fraction);
+    return sg_bits >> 15 ? -size : size;
+  }
+
+  // A double has over twice the digits, so rounding its result again does no harm.
+#define SG_ARITHMETIC(op) \
+  friend sg_narrow operator op(sg_narrow x, sg_narrow y) { return (double)x op (double)y; } \
+  friend sg_narrow& operator op##=(sg_narrow& x, sg_narrow y) { return x = x op y; }
+  SG_ARITHMETIC(+) SG_ARITHMETIC(-) SG_ARITHMETIC(*) SG_ARITHMETIC(/)
+#undef SG_ARITHMETIC
+  friend sg_narrow operator-(sg_narrow x) { return sg_from_bits(x.sg_bits ^ 0x8000); }
+};
+
+#define SG_NARROW(T, name, fraction) \
+  typedef sg_narrow<fraction> T; \
+  SG_FN T __float2##name(float x) { return x; } \
+  SG_FN T __float2##name##_rn(float x) { return x; } \
+  SG_FN T __double2##name(double x) { return x; } \
+  SG_FN float __##name##2float(T x) { return x; } \
+  SG_FN T __ushort_as_##name(unsigned short bits) { return T::sg_from_bits(bits); } \
+  SG_FN unsigned short __##name##_as_ushort(T x) { return x.sg_bits; } \
+  SG_FN T __hadd(T x, T y) { return x + y; } \
+  SG_FN T __hsub(T x, T y) { return x - y; } \
+  SG_FN T __hmul(T x, T y) { return x * y; } \
+  SG_FN T atomicAdd(T* place, T y) { const T x = *place; *place = x + y; return x; }
+SG_NARROW(__half, half, 10) SG_NARROW(__nv_bfloat16, bfloat16, 7)
+#undef SG_NARROW
+typedef __half half;
+typedef __nv_bfloat16 nv_bfloat16;
+// clang-format on
+#endif

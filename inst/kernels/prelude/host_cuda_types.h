@@ -29,6 +29,7 @@ typedef long long int64_t;
 typedef unsigned long long uint64_t;
 typedef unsigned short ushort;
 typedef unsigned int uint;
+typedef long clock_t;
 
 // clang-format off
 #define SG_VECTORS(name, T) \
