@@ -277,6 +277,10 @@ cpp_vector_buffer <- function(x, n) {
     .Call(`_strictgpu_cpp_vector_buffer`, x, n)
 }
 
+cpp_end_loan <- function(buffer) {
+    .Call(`_strictgpu_cpp_end_loan`, buffer)
+}
+
 cpp_vector_adopt <- function(buffer, precision) {
     .Call(`_strictgpu_cpp_vector_adopt`, buffer, precision)
 }

@@ -65,10 +65,12 @@ generated_side <- function(k, precision, device) {
     buffer = function(args, n) {
       swept <- which(vapply(args, typeof, "") == "externalptr")
       args[[swept]] <- cpp_vector_adopt(cpp_duplicate(args[[swept]]), precision)
-      on.exit(gpu_free(args[[swept]]))
-      result <- lazily("as.double", list(x = values(args)))
+      on.exit(cpp_vector_free(args[swept])) # gpu_free() would collect garbage for each piece
+      made <- values(args)
+      result <- lazily("as.double", list(x = made))
       buffer <- without_value_warnings(cpp_vector_buffer(result, n))
-      list(buffer = buffer, free = function() gpu_free(result))
+      free <- function() cpp_vector_free(list(made, result, cpp_end_loan(buffer)))
+      list(buffer = buffer, free = free)
     },
     in_double = function(device) generated_side(k, "double", device)
   ))

@@ -773,6 +773,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_end_loan
+SEXP cpp_end_loan(SEXP buffer);
+RcppExport SEXP _strictgpu_cpp_end_loan(SEXP bufferSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type buffer(bufferSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_end_loan(buffer));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_vector_adopt
 SEXP cpp_vector_adopt(SEXP buffer, const std::string& precision);
 RcppExport SEXP _strictgpu_cpp_vector_adopt(SEXP bufferSEXP, SEXP precisionSEXP) {
@@ -975,6 +985,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_trim_pool", (DL_FUNC) &_strictgpu_cpp_trim_pool, 1},
     {"_strictgpu_cpp_vector_may_hold_na", (DL_FUNC) &_strictgpu_cpp_vector_may_hold_na, 1},
     {"_strictgpu_cpp_vector_buffer", (DL_FUNC) &_strictgpu_cpp_vector_buffer, 2},
+    {"_strictgpu_cpp_end_loan", (DL_FUNC) &_strictgpu_cpp_end_loan, 1},
     {"_strictgpu_cpp_vector_adopt", (DL_FUNC) &_strictgpu_cpp_vector_adopt, 2},
     {"_strictgpu_cpp_vector_take", (DL_FUNC) &_strictgpu_cpp_vector_take, 2},
     {"_strictgpu_cpp_vector_recycle", (DL_FUNC) &_strictgpu_cpp_vector_recycle, 2},

@@ -103,6 +103,13 @@ SEXP lend(const Array& array, SEXP owner) {
   return R_MakeExternalPtr(const_cast<Array*>(&array), array_tag(), owner);
 }
 
+SEXP end_loan(SEXP pointer) {
+  check_tag(pointer, array_tag(), "buffer");
+  SEXP owner = R_ExternalPtrProtected(pointer);
+  if (owner != R_NilValue) R_ClearExternalPtr(pointer);
+  return owner;
+}
+
 HostVector borrow(SEXP vector, std::string_view name) {
   const int type = TYPEOF(vector);
   if ((type != REALSXP && type != INTSXP && type != LGLSXP && type != RAWSXP) ||

@@ -22,6 +22,8 @@ void free_array(SEXP pointer);
 std::unique_ptr<Array> take_array(SEXP pointer);
 // A pointer to an array that belongs to `owner`, which it keeps alive. It cannot free the array.
 SEXP lend(const Array& array, SEXP owner);
+// Voids a pointer from lend(), and gives its owner.
+SEXP end_loan(SEXP pointer);
 
 // Borrows a double, integer, logical or raw vector. `name` must outlive the result.
 HostVector borrow(SEXP vector, std::string_view name);

@@ -223,6 +223,12 @@ SEXP cpp_vector_buffer(SEXP x, double n) {
   });
 }
 
+// Gives the vector that keeps a buffer from cpp_vector_buffer() alive, so that it can be freed.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_end_loan(SEXP buffer) {
+  return guarded([&] { return glue::end_loan(buffer); });
+}
+
 // Takes over a buffer of float, double or int. `precision` is what a vector of int is to have.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_vector_adopt(SEXP buffer, const std::string& precision) {
