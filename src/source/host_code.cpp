@@ -14,6 +14,26 @@ struct Signs {
   bool has_strangers = false;  // functions or types from headers that we did not read
 };
 
+// Whether a name that follows this word is being declared, and is not a type or a value.
+bool precedes_new_name(const Unit& unit, Index word) {
+  if (!unit.words[word].is_name()) return false;
+  switch (unit.role(word)) {
+    case Role::return_word:
+    case Role::control:
+    case Role::const_word:
+    case Role::typedef_word:
+    case Role::extern_word:
+      return false;
+    default:
+      return unit.text(word) != "static";
+  }
+}
+
+// `template void f<int>(int);` is of no use to a kernel, which makes the instances that it calls.
+bool is_explicit_instance(const Unit& unit, const Item& item) {
+  return unit.role(item.begin) == Role::template_word && !unit.words[item.begin + 1].is("<");
+}
+
 Signs signs_of(const Unit& unit, const Outline& outline, const Item& item) {
   Signs signs;
   std::set<Symbol> own;  // a template's parameters, and what a function declares
@@ -25,15 +45,13 @@ Signs signs_of(const Unit& unit, const Outline& outline, const Item& item) {
     if (!word.is_name() || unit.is_member(i)) continue;
     signs.is_marked |= unit.meaning(i).shows_dialect && unit.role(i) != Role::constant;
     if (unit.role(i) != Role::none || outline.defines(word.symbol)) continue;
-    if (i > item.begin && unit.words[i - 1].is_name() && unit.role(i - 1) != Role::return_word &&
-        unit.role(i - 1) != Role::control && unit.role(i - 1) != Role::const_word && !is_using) {
-      own.insert(word.symbol);
-    }
+    if (i > item.begin && precedes_new_name(unit, i - 1) && !is_using) own.insert(word.symbol);
     if (own.count(word.symbol) != 0) continue;
     const std::string name = unit.text(i);
     signs.has_strangers |= name == "texture" || name == "surface";
+    const bool is_type = next.is_name() || (next.is("*") && i <= item.begin + 1);
     signs.has_strangers |= next.is("::") ? name == "std" || name == "thrust"
-                                         : (next.is("(") || next.is_name()) && name[0] != '_';
+                                         : (next.is("(") || is_type) && name[0] != '_';
   }
   return signs;
 }
@@ -88,6 +106,7 @@ void drop_host_code(const Unit& unit, const Outline& outline, const std::vector<
         const bool is_host = signs[each].launches ||
                              (other.name != kNone && signs[each].has_strangers && is_doubtful);
         if (is_used[each] || (is_host && !signs[each].is_marked)) continue;
+        if (is_explicit_instance(unit, other)) continue;
         is_used[each] = true;
         queue.push_back(each);
       }

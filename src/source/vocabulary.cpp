@@ -449,9 +449,11 @@ std::vector<std::string> predefined_macros(Dialect dialect, Precision precision)
                                "DBL_MAX_10_EXP 308",
                                "DBL_MIN_10_EXP (-307)"});
   if (dialect == Dialect::cuda) {
-    macros.insert(macros.end(), {"SG_CUDA 1", "SG_OPENCL 0", "__cplusplus 201703L", "__CUDACC__ 1",
-                                 "__CUDACC_RTC__ 1", "__CUDA_ARCH__ 750", "__DRIVER_TYPES_H__",
-                                 "__CUDA_RUNTIME_H__"});
+    macros.insert(
+        macros.end(),
+        {"SG_CUDA 1", "SG_OPENCL 0", "__cplusplus 201703L", "__CUDACC__ 1", "__CUDACC_RTC__ 1",
+         "__CUDA_ARCH__ 750", "__DRIVER_TYPES_H__", "__CUDA_RUNTIME_H__", "__CUDACC_VER_MAJOR__ 13",
+         "__CUDACC_VER_MINOR__ 0", "CUDA_VERSION 13000", "CUDART_VERSION 13000"});
   } else {
     macros.insert(
         macros.end(),

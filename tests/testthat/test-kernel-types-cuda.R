@@ -108,6 +108,9 @@ test_that("a whole CUDA program gives up its kernel", {
     void Timer::show() { printf(name.c_str()); }
     std::ostream& operator<<(std::ostream& out, Timer t) { return out << t.name; }
     std::vector<int> sizes() { return {}; }
+    typedef pthread_t Worker;
+    extern timeval began;
+    Display* screen;
     void report() { fprintf(stderr, \"late\"); }
     float halved(float x) { return fmaxf(x, 0.0f) / 2; }
     template <class T> __global__ void f(typename Wide<T>::Type* x, int report) {
@@ -115,6 +118,8 @@ test_that("a whole CUDA program gives up its kernel", {
       x->x = halved(y) + report;
     }
     void f(float2* x) { f<float><<<1, 1>>>(x, 0); }
+    template <class T> void halved(T* x) { f<T><<<1, 1>>>(x, 0); }
+    template void halved<int>(int*);
     #ifdef _WIN32
     void pause() { report(); }
     #endif
@@ -127,6 +132,20 @@ test_that("a whole CUDA program gives up its kernel", {
   }
   skip_if_no_gpu_feature("nvrtc")
   expect_match(compile_for_cuda(code, name = "f<float>", generated = FALSE), ".entry", fixed = TRUE)
+})
+
+test_that("a test of the toolkit's version takes the branch for a current one", {
+  code <- "
+    #include <cuda_runtime_api.h>
+    #if CUDART_VERSION < 3000 || __CUDACC_VER_MAJOR__ < 9
+    #error an old toolkit
+    #endif
+    __global__ void f(int* y) { *y = CUDART_VERSION / 1000 == __CUDACC_VER_MAJOR__; }"
+  for (device in test_devices(backends = c("cuda", "host"))) {
+    expect_identical(gpu_launch(gpu_kernel(code, device = device), 0L, global = 1), list(y = 1L))
+  }
+  skip_if_no_gpu_feature("nvrtc")
+  expect_match(compile_for_cuda(code, generated = FALSE), ".entry", fixed = TRUE)
 })
 
 test_that("the toolkit's headers and types can be used", {

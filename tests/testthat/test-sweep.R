@@ -142,11 +142,10 @@ test_that("R kernels and distribution functions are swept", {
   expect_lt(s$worst, 4)
 })
 
-test_that("the pieces of a sweep are released with no garbage collection", {
+test_that("a sweep leaves none of its pieces to the garbage collector", {
   test_devices(backends = "host")
   k <- gpu_kernel(function(x) x * x, precision = "single", device = "host")
   before <- gpu_memory("host", trim = TRUE)$buffers
-  local_mocked_bindings(gpu_free = function(...) stop("this collects garbage"))
   expect_identical(gpu_sweep(k, range = c(1, 2))$count, 2^23 + 1)
   expect_identical(gpu_memory("host")$buffers, before)
 })

@@ -14,6 +14,9 @@ typedef unsigned long long uint64_t;
 typedef unsigned short ushort;  // nvcc has these two from the host's headers
 typedef unsigned int uint;
 
+// nvcc always has this, and a test of it would otherwise take the branch for the oldest toolkit.
+#define CUDART_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
+
 #define SG_FN static __forceinline__
 #define SG_COLD_FN static __noinline__
 #define SG_UNROLL _Pragma("unroll")

@@ -1,6 +1,10 @@
 // CUDA C++ on the host: the commoner names from headers that a kernel has included. The compiler's
 // own headers would clash with the rest of the prelude.
 
+#ifdef SG_INCLUDES_cuda_h
+#define CUDA_VERSION CUDART_VERSION
+#endif
+
 #ifdef SG_INCLUDES_math_constants_h
 #define CUDART_INF_F INFINITY
 #define CUDART_NAN_F NAN
