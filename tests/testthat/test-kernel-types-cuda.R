@@ -134,11 +134,13 @@ test_that("a whole CUDA program gives up its kernel", {
   expect_match(compile_for_cuda(code, name = "f<float>", generated = FALSE), ".entry", fixed = TRUE)
 })
 
-test_that("a test of the toolkit's version takes the branch for a current one", {
+test_that("tests of the toolkit and the system take the branches of a card", {
   code <- "
     #include <cuda_runtime_api.h>
     #if CUDART_VERSION < 3000 || __CUDACC_VER_MAJOR__ < 9
     #error an old toolkit
+    #elif defined(__linux__) || defined(__APPLE__) || defined(_WIN32) || defined(__GNUC__)
+    #error a host
     #endif
     __global__ void f(int* y) { *y = CUDART_VERSION / 1000 == __CUDACC_VER_MAJOR__; }"
   for (device in test_devices(backends = c("cuda", "host"))) {

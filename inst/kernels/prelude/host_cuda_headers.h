@@ -261,3 +261,17 @@ typedef __half half;
 typedef __nv_bfloat16 nv_bfloat16;
 // clang-format on
 #endif
+
+// NVRTC has none of these, so the text takes the branches that it does on a card.
+#undef __linux__
+#undef __linux
+#undef linux
+#undef __unix__
+#undef unix
+#undef __APPLE__
+#undef _WIN32
+#undef _WIN64
+#undef WIN32
+#undef __GNUC__
+#undef __x86_64__
+#undef __aarch64__
