@@ -91,7 +91,7 @@ try_one <- function(row, devices) {
       compile_one(row)
       writeLines("built", progress)
     } else if (row$sampled && !images) {
-      callr::r(launch_one, list(row, devices[[dialect]], progress), timeout = 60)
+      callr::r(launch_one, list(row, devices[[dialect]], progress), timeout = 30)
     }
     ""
   })
