@@ -12,7 +12,9 @@ wrong_value_findings <- function(job, run, trial, coarse) {
   # If another device is right, the text drops nothing.
   dropped <- if (!identical(witness$verdict, "right")) dropped_finding(job, run, trial, coarse)
   if (length(dropped) > 0L) {
-    if (is.null(witness)) dropped[] <- paste(dropped, "No other device here could confirm it.")
+    if (is.null(witness) && trial$device$backend != "host") {
+      dropped[] <- paste(dropped, "No other device here could confirm it.")
+    }
     return(c(race, dropped))
   }
   found <- rounding_finding(job, run, trial, where) %||%
@@ -141,7 +143,10 @@ launch_witness <- function(job, trial) {
 
 witness_finding <- function(job, trial, witness, where, coarse) {
   text <- if (is.null(witness)) {
-    c(sprintf("Wrong at %s.", where), no_witness)
+    c(sprintf("Wrong at %s.", where), if (trial$device$backend != "host") no_witness else paste(
+      "The cause is unknown, but the host has no driver to blame. Hold the kernel's formula and",
+      "indices against the reference, whose matrices are stored by column."
+    ))
   } else if (witness$verdict == "same") {
     c(
       sprintf("Wrong at %s, and in the same way on %s:", where, witness$id),

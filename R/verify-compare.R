@@ -151,6 +151,9 @@ new_comparison <- function(request, job, trials) {
   if (result$ok && all(is.na(job$expected))) {
     abort_gpu("reference", "Every result is NA or NaN: there is nothing to compare.")
   }
+  if (result$ok && any(vapply(trials, function(trial) isTRUE(trial$is_idle), NA))) {
+    abort_gpu("reference", "The kernel wrote nothing: there is nothing to compare.")
+  }
   if (result$ok && sum(result$devices$ran) < 2L) result$ok <- NA
   class(result) <- c("gpu_comparison", class(result))
   result

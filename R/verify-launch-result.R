@@ -36,6 +36,7 @@ new_launch_verification <- function(request, job, trials, reference, fn = "gpu_v
     inputs = list(batches = list(list(args = places, n = n)), starts = c(0, n)),
     sensitivity = job$condition$sensitivity, fields = job$fields, global = job$global,
     local = job$local, oclgrind = job$simulation$status, orders = order_status(job),
+    lost_updates = if (isTRUE(job$is_cuda)) !is.null(job$orders$overlapped),
     explanation = pending_explanation(
       job$kernel, diagnosis$cause, c(job$args, .shared = job$shared), job$global, job$local
     )
@@ -117,11 +118,13 @@ result_lines <- function(x, trial) {
 check_lines <- function(x, trial) {
   done <- c(
     if (!is.null(trial)) c(if (!is.null(x$global)) "guard zones", "3 runs", trial$checks),
-    if (identical(x$orders, "ran")) "3 orders of items on the host"
+    if (identical(x$orders, "ran")) "3 orders of items on the host",
+    if (isTRUE(x$lost_updates)) "lost updates"
   )
   c(
     if (length(done) > 0L) sprintf("Tried: %s.", toString(done)),
     if (!is.null(x$orders) && x$orders != "ran") sprintf("Other orders of items: %s.", x$orders),
+    if (isFALSE(x$lost_updates)) "Updates that should be atomic: not looked for on the host.",
     if (!is.null(x$oclgrind)) sprintf("Oclgrind: %s.", sub("[.]$", "", x$oclgrind))
   )
 }

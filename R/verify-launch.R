@@ -126,6 +126,10 @@ load_launch <- function(job, device) {
     return(job$loaded[[device$id]])
   }
   kernel <- if (device$id == job$device) job$kernel else rebuilt_kernel(job$recipe, device)
+  job$loaded[[device$id]] <- launcher(job, kernel)
+}
+
+launcher <- function(job, kernel) {
   call <- suppressWarnings(
     launch_call(kernel, job$args, job$global, job$local, job$shared),
     classes = "strictgpu_warning_lanes"
@@ -135,9 +139,7 @@ load_launch <- function(job, device) {
     changed <- replace(call, c("args", "local"), list(args, local))
     launch_guarded(changed, poison, guard_bytes(job))
   }
-  job$loaded[[device$id]] <- list(
-    run = run, program = function() kernel_program(kernel_state(kernel))
-  )
+  list(run = run, program = function() kernel_program(kernel_state(kernel)))
 }
 
 # A script's log is spared the bar unless the run is large. cli shows it after two seconds.

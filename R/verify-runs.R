@@ -63,7 +63,7 @@ launch_trial <- function(opening, job) {
   trial$status[unwritten$failed] <- status_code("unwritten")
   trial$error[unwritten$failed] <- trial$ulp[unwritten$failed] <- Inf
   structural <- c(
-    job$simulation$findings, overrun_findings(opening$runs), order_findings(job, judge, trial),
+    job$simulation$findings, overrun_findings(opening$runs), order_findings(job, judge),
     unwritten_finding(job, unwritten$failed), changing_findings(job, run, changing, values)
   )
   trial$status[setdiff(coarse$wrong, which(is_failure(trial)))] <- status_code("inexact")
@@ -86,6 +86,7 @@ launch_trial <- function(opening, job) {
     if (trial$ok) host_note(job, judge),
     unchecked_note(job, opening$runs[[1L]])
   )
+  trial$is_idle <- length(unwritten$agreed) == length(job$expected)
   trial$checks <- c(if (length(coarse$exact) > 0L) "exact sums", sizes$checks)
   trial
 }
@@ -103,12 +104,12 @@ stopped_trial <- function(opening, job) {
   )
 }
 
-# The host stops a kernel at a barrier that only some items reach, and at a stray local write.
+# The host stops a kernel at a barrier that only some items reach, and at a stray access.
 stop_finding <- function(error) {
   message <- conditionMessage(error)
   is_about <- function(words) grepl(words, message, fixed = TRUE)
   fits <- c(
-    not_run = isTRUE(error$spared), overrun = is_about("outside its local memory"),
+    not_run = isTRUE(error$spared), overrun = is_about("outside its"),
     barrier = is_about("barrier"), error = TRUE
   )
   rlang::set_names(message, names(which(fits))[[1L]])
@@ -255,7 +256,7 @@ launch_notes <- function(job, trial, values, coarse, agreed) {
     if (length(points) > 0L) sprintf(text, points_text(job$fields, sort(points)))
   }
   c(
-    kept = note(agreed, paste(
+    kept = note(agreed, if (isTRUE(job$is_own_model)) "It does not write %s." else paste(
       "It does not write %s, which passes because the buffer starts with the right value there."
     )),
     order = note(varying, "The last bits of %s change from run to run, within the tolerance."),

@@ -13,8 +13,11 @@ sees_groups <- function(job) {
 # The host runs every item on one thread, and items that meet at barriers are slow.
 most_ordered_items <- 2^22
 
-# Gives `values` for each order of the items on the host, or the `error` that stopped the kernel, or
-# the reason why that was `skipped`.
+# A kernel with these may order its writes in ways that the host does not follow.
+locking_pattern <- "^__threadfence|^atomic(CAS|Exch)"
+
+# Gives `values` for each order of the items on the host, and what disturbed_runs() does; or the
+# `error` that stopped the kernel, or the reason why that was `skipped`.
 ordered_runs <- function(job) {
   if (prod(job$global) > most_ordered_items) {
     return(list(skipped = sprintf("there are over %s", count_of(most_ordered_items, "work item"))))
@@ -22,9 +25,8 @@ ordered_runs <- function(job) {
   rlang::local_options(strictgpu.faults = "ignore")
   attempt <- function() {
     run <- job$load(resolve_device("host"))$run
-    list(values = lapply(c("forward", "reversed", "shuffled"), function(order) {
-      flat_values(job, with_host_order(order, run(job$args))$results)
-    }))
+    values <- lapply(c("forward", "reversed", "shuffled"), values_in_order, job = job, run = run)
+    c(list(values = values), disturbed_runs(job, run))
   }
   tryCatch(attempt(), strictgpu_error = function(error) {
     if (inherits(error, "strictgpu_error_kernel")) {
@@ -35,7 +37,29 @@ ordered_runs <- function(job) {
   })
 }
 
-order_findings <- function(job, judge, trial) {
+values_in_order <- function(job, run, order, seed = 1L) {
+  flat_values(job, with_host_order(order, run(job$args), seed)$results)
+}
+
+# Gives values with unset memory `filled` with large numbers of each sign, since a maximum ignores
+# NaN, and with items that are `overlapped`. CUDA C++ has no Oclgrind, so it is built again to have
+# its unset variables filled and its writes watched.
+disturbed_runs <- function(job, run) {
+  recipe <- job$recipe
+  recipe$options <- c(recipe$options, "-DSG_WATCH")
+  watched <- if (job$is_cuda) {
+    or_null(launcher(job, rebuilt_kernel(recipe, resolve_device("host")))$run)
+  }
+  bytes <- if (any(job$words %in% sharing_words)) c(0x4EL, 0xCEL) else if (job$is_cuda) 0xCEL
+  list(
+    filled = lapply(bytes, values_in_order, job = job, run = watched %||% run, order = "filled"),
+    overlapped = if (!is.null(watched) && !any(grepl(locking_pattern, job$words))) {
+      list(values_in_order(job, watched, "overlapped"))
+    }
+  )
+}
+
+order_findings <- function(job, judge) {
   if (is.null(job$kernel)) {
     return(NULL)
   }
@@ -43,36 +67,32 @@ order_findings <- function(job, judge, trial) {
   if (!is.null(job$orders$error)) {
     return(stop_finding(job$orders$error))
   }
-  judged <- lapply(unique(job$orders$values), judge)
-  points <- lapply(judged[-1L], differing_points, job = job, one = judged[[1L]])
-  points <- sort(unique(unlist(points)))
-  if (length(points) == 0L) {
-    return(unset_local_finding(job, judged, trial))
+  if (is.null(job$orders$values)) {
+    return(NULL)
   }
-  seen <- sprintf(
-    "On the host, the order of the work items changes %s.", points_text(job$fields, points)
-  )
-  if (any(job$words %in% sharing_words)) {
+  forward <- judge(job$orders$values[[1L]])
+  # `text`, with the points that are not as in the forward run; or NULL.
+  changes <- function(runs, text) {
+    judged <- lapply(unique(c(job$orders$values[1L], runs))[-1L], judge)
+    points <- unlist(lapply(judged, differing_points, job = job, one = forward))
+    if (length(points) > 0L) sprintf(text, points_text(job$fields, sort(unique(points))))
+  }
+  seen <- changes(job$orders$values, "On the host, the order of the work items changes %s.")
+  if (is.null(seen)) {
+    c(uninitialised = changes(job$orders$filled, paste(
+      "On the host, what unset memory holds changes %s. Look for a variable or a part of local",
+      "memory that is never set, a missing barrier, or a shuffle from a lane that takes no part."
+    ))) %||% c(race = changes(job$orders$overlapped, paste(
+      "Work items update one place with no atomic or barrier between them. If they run at once,",
+      "updates are lost, which changes %s."
+    )))
+  } else if (any(job$words %in% sharing_words)) {
     c(barrier = paste(
       seen, "One item uses what another writes with no barrier between them: a barrier is missing,",
       "or the two are in different groups."
     ))
   } else {
     c(race = paste(seen, "One item uses or overwrites what another writes."))
-  }
-}
-
-# The host's local memory starts as NaN, and a device's may start with a harmless number.
-unset_local_finding <- function(job, judged, trial) {
-  if (length(judged) == 0L || !any(job$words %in% sharing_words)) {
-    return(NULL)
-  }
-  points <- which(is.na(judged[[1L]]$result) & !is.na(job$expected) & !is.na(trial$result))
-  if (length(points) > 0L) {
-    c(uninitialised = paste(
-      sprintf("On the host, NaN reaches %s.", points_text(job$fields, points)),
-      "Local memory starts as NaN there: look for a missing barrier, or a part that is never set."
-    ))
   }
 }
 

@@ -176,6 +176,8 @@ lost_input <- function(job, run, args, point, term = NULL) {
   # Among several buffers, one of whole numbers may hold indices that must stay as they are.
   others <- Filter(function(field) !field$key %in% field_property(job$fields, "key"), inputs)
   inputs <- c(Filter(is_data, inputs), if (length(others) == 1L) Filter(Negate(is_data), others))
+  # A term that rounding swallows is ignored too, but cannot account for much of the error.
+  least <- abs(base[["got"]] - base[["truth"]]) / 64
   for (field in inputs) {
     shift <- function(at) {
       moved <- change_fields(job, args, field$buffer, function(x, type, is_buffer, key) {
@@ -183,7 +185,7 @@ lost_input <- function(job, run, args, point, term = NULL) {
       })
       both(moved) - base
     }
-    found <- if (Sys.time() < deadline) bisect_inputs(shift, length(field$points), deadline)
+    found <- bisect_inputs(shift, length(field$points), least, deadline)
     if (!is.null(found) && (is.null(term) || is_evident(found$moved))) {
       return(element_text(field, found$at))
     }
@@ -202,26 +204,34 @@ other_values <- function(x, at, type) {
   if (is.raw(x)) as.raw(other) else other
 }
 
-# `shift(at)` gives how far the kernel and the model move with the inputs `at`.
-bisect_inputs <- function(shift, n, deadline) {
-  ends <- c(1, n)
+# `shift(at)` gives how far the kernel and the model move with the inputs `at`. The range with the
+# widest gap between the two is split next. Others are kept, since where a sum is a divisor, as in a
+# softmax, inputs that are not lost move the error too.
+bisect_inputs <- function(shift, n, least, deadline) {
+  ranges <- list(list(at = seq_len(n), gap = 1))
   has_others <- FALSE
-  moved <- NULL
-  while (ends[[1L]] < ends[[2L]]) {
-    middle <- sum(ends) %/% 2
-    halves <- list(c(ends[[1L]], middle), c(middle + 1, ends[[2L]]))
-    shifts <- vapply(halves, function(half) shift(half[[1L]]:half[[2L]]), c(got = 0, truth = 0))
-    gaps <- abs(shifts["truth", ] - shifts["got", ])
-    if (!all(is.finite(gaps)) || all(gaps == 0) || Sys.time() > deadline) {
-      return(NULL)
+  depth <- ceiling(log2(max(n, 1)))
+  for (step in seq_len(4 * depth)) {
+    chosen <- which.max(vapply(ranges, `[[`, 0, "gap"))
+    if (length(chosen) == 0L || Sys.time() > deadline) break
+    at <- ranges[[chosen]]$at
+    first <- seq_len(length(at) / 2)
+    halves <- lapply(list(at[first], at[-first]), function(at) {
+      moved <- shift(at)
+      list(at = at, moved = moved, gap = abs(moved[["truth"]] - moved[["got"]]))
+    })
+    gaps <- vapply(halves, `[[`, 0, "gap")
+    if (!all(is.finite(gaps))) break
+    # An output of one input that ignores it has a wrong index, and has dropped nothing.
+    has_others <- has_others || all(vapply(halves, function(x) x$moved[["truth"]] != 0, NA))
+    for (half in halves[order(-gaps)]) {
+      is_ignored <- abs(half$moved[["got"]]) < abs(half$moved[["truth"]]) / 16
+      is_large <- half$gap > least || (step <= depth && half$gap == max(gaps))
+      if (length(half$at) == 1L && has_others && is_ignored && is_large) {
+        return(half)
+      }
     }
-    has_others <- has_others || all(shifts["truth", ] != 0)
-    chosen <- which.max(gaps)
-    ends <- halves[[chosen]]
-    moved <- shifts[, chosen]
+    ranges <- c(ranges[-chosen], Filter(function(x) x$gap > 0 && length(x$at) > 1L, halves))
   }
-  # An output of one input that ignores it has a wrong index, and has dropped nothing.
-  if (has_others && abs(moved[["got"]]) < abs(moved[["truth"]]) / 16) {
-    list(at = ends[[1L]], moved = moved)
-  }
+  NULL
 }

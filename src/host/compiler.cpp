@@ -9,6 +9,7 @@
 #include "core/error.h"
 #include "core/system.h"
 #include "host/observer.h"
+#include "host/overlap.h"
 #include "host/process.h"
 
 namespace strictgpu::host {
@@ -18,6 +19,8 @@ namespace {
 // -fwrapv, the second check adds only the least integer over -1. The prelude has the handlers.
 constexpr const char* kChecks = "-fsanitize=integer-divide-by-zero,signed-integer-overflow";
 constexpr const char* kObservedChecks = "-fsanitize=float-cast-overflow";
+// For its call before each write. The prelude has what is called.
+constexpr const char* kWatchedChecks = "-fsanitize=thread";
 
 std::string macro_value(const std::string& macros, const std::string& name) {
   const std::string start = "#define " + name + " ";
@@ -94,6 +97,7 @@ Compiler::Compiler(std::vector<std::string> words, std::filesystem::path folder)
   const long major = std::atol(macro_value(macros, clang ? "__clang_major__" : "__GNUC__").c_str());
   const long least = !clang ? 8 : macro_value(macros, "__x86_64__").empty() ? 18 : 11;
   probes_stack = !macro_value(macros, "__linux__").empty() && major >= least;
+  fills_variables = major >= 12;
   // None of these changes a result: errno and traps are not observable in a kernel.
   flags.insert(
       flags.end(),
@@ -119,6 +123,10 @@ std::vector<std::string> Compiler::flags_for(const Build& build) const {
   if (std::count(build.options.begin(), build.options.end(), kObserve) > 0) {
     all.insert(all.end(), {kObservedChecks, "-fno-wrapv", "-O1"});
   }
+  if (std::count(build.options.begin(), build.options.end(), kWatch) > 0) {
+    all.insert(all.end(), {kWatchedChecks, "-O1"});
+    if (fills_variables) all.emplace_back("-ftrivial-auto-var-init=pattern");
+  }
   all.insert(all.end(), build.options.begin(), build.options.end());
   return all;
 }
@@ -140,7 +148,8 @@ std::string Compiler::build(const std::string& text,
     return run_process(words, log.path);
   };
   // Told of the checks, the linker would want the sanitizers' library, which many systems lack.
-  if (run(source, object, {"-shared"}) && run(object, library, {kChecks, kObservedChecks})) {
+  if (run(source, object, {"-shared"}) &&
+      run(object, library, {kChecks, kObservedChecks, kWatchedChecks})) {
     if (auto image = read_file(library.path)) return *std::move(image);
   }
   Error error(ErrorKind::build, name + " could not build the kernel.");

@@ -38,7 +38,8 @@ struct Compiler {
   std::string name;     // as "GCC 12.2.0"
   std::string macros;   // all that it predefines, so its version and the instruction set
   std::vector<std::string> flags;
-  bool probes_stack = false;  // it can be told to touch each page of a large frame
+  bool probes_stack = false;     // it can be told to touch each page of a large frame
+  bool fills_variables = false;  // and to give unset variables a pattern
 };
 
 }  // namespace strictgpu::host

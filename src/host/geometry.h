@@ -62,6 +62,7 @@ struct GroupGeometry {
   Team* team;
   const Sizes* (*next)(Team*);  // ends the last item, and gives the local id of another
   std::uint64_t (*wait)(Team*, const Request*);
+  void (*on_write)(void* place, std::size_t bytes);
 };
 
 }  // namespace strictgpu::host

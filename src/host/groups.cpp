@@ -36,6 +36,16 @@ std::vector<LocalArgument> local_arguments(const std::vector<Argument>& argument
   return locals;
 }
 
+std::vector<Span> buffer_spans(const std::vector<Argument>& arguments,
+                               const std::vector<std::uint64_t>& values) {
+  std::vector<Span> spans;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const Argument& one = arguments[i];
+    if (one.buffer != nullptr) spans.push_back({values[i] - one.bits, one.buffer->bytes});
+  }
+  return spans;
+}
+
 }  // namespace
 
 // Not by std::thread::id, which a thread of a forked child may share with one that is gone.
@@ -62,7 +72,8 @@ void GroupKernel::launch(const Device& device, const std::vector<Argument>& argu
                            global,
                            local,
                            range.dimensions,
-                           launch_order()};
+                           launch_order(),
+                           buffer_spans(arguments, values)};
 
   const std::size_t size = local[0] * local[1] * local[2];
   const std::size_t groups = global[0] * global[1] * global[2] / size;

@@ -94,16 +94,28 @@ std::byte* LocalMemory::add_variable(const char* name, std::size_t bytes, std::s
       std::make_unique<Block>(bytes + 2 * kMargin, alignment < kWord ? kFloats : kAny));
   block.parts.push_back({std::string("`") + name + "`", bytes, 0});
   block.open();
+  if (byte_) std::memset(block.pages.data() + kMargin, *byte_, bytes);
   variable_bytes_ += bytes;
   return block.pages.data() + kMargin;
 }
 
-void LocalMemory::poison() {
+void LocalMemory::poison(std::optional<std::uint8_t> byte) {
+  byte_ = byte;
   for (const auto& block : blocks_) {
     for (const LocalArgument& part : block->parts) {
-      block->fill(block->pages.data() + kMargin + part.offset, part.bytes);
+      std::byte* const begin = block->pages.data() + kMargin + part.offset;
+      if (byte) {
+        std::memset(begin, *byte, part.bytes);
+      } else {
+        block->fill(begin, part.bytes);
+      }
     }
   }
+}
+
+bool LocalMemory::holds(const void* address) const {
+  return std::any_of(blocks_.begin(), blocks_.end(),
+                     [&](const auto& block) { return block->pages.holds(address); });
 }
 
 std::optional<std::string> LocalMemory::overrun() const {

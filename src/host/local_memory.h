@@ -44,8 +44,10 @@ class LocalMemory {
   // Room for a variable, or null if it would pass kLocalBytes.
   std::byte* add_variable(const char* name, std::size_t bytes, std::size_t alignment);
 
-  // Makes it fresh for the next group.
-  void poison();
+  // Makes it fresh for the next group. Its parts get `byte`, if there is one, in place of NaNs.
+  void poison(std::optional<std::uint8_t> byte);
+
+  bool holds(const void* address) const;
 
   // The name of a part whose margin has been written since open().
   std::optional<std::string> overrun() const;
@@ -68,6 +70,7 @@ class LocalMemory {
   std::vector<std::unique_ptr<Block>> blocks_;
   Block* arguments_ = nullptr;
   std::size_t variable_bytes_ = 0;
+  std::optional<std::uint8_t> byte_;  // that of the last poison(), for variables that come later
 };
 
 }  // namespace strictgpu::host

@@ -8,8 +8,10 @@
 namespace strictgpu::host {
 
 struct Order {
-  // All but `usual` keep a launch on one thread.
-  enum class Kind : std::uint8_t { usual, forward, reversed, shuffled };
+  // All but `usual` keep a launch on one thread. The last two run forward: `filled` starts
+  // each byte of local memory, or of an absent lane, as the seed, and `overlapped` is as in
+  // overlap.h.
+  enum class Kind : std::uint8_t { usual, forward, reversed, shuffled, filled, overlapped };
 
   Kind kind = Kind::usual;
   std::uint64_t seed = 0;

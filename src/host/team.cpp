@@ -72,13 +72,16 @@ Team::Team(const GroupLaunch& launch, LocalMemory& memory)
                 nullptr,
                 this,
                 next,
-                wait},
+                wait,
+                Overlap::on_write},
       items_(launch.local[0] * launch.local[1] * launch.local[2]),
       warps_((items_.size() + kWarp - 1) / kWarp) {
   std::fegetenv(&floating_point_);
   for (std::size_t i = 0; i < items_.size(); ++i) items_[i].id = position(i, launch.local);
   idle_.reserve(items_.size());
   ready_.reserve(items_.size());
+  if (order_.kind == Order::Kind::overlapped)
+    overlap_.emplace(launch.buffers, memory, items_.size());
   memory.open(launch.locals);
   geometry_.shared = memory.arguments();
 }
@@ -98,6 +101,7 @@ void Team::body(void* team) {
 
 const Sizes* Team::next(Team* team) {
   Team& self = *team;
+  if (self.overlap_) self.overlap_->end_turn();
   if (std::exchange(self.running_->has_item, true)) {
     self.items_[self.current_].strand = nullptr;
     self.warps_[self.current_ / kWarp].live &= ~bit(self.current_);
@@ -109,6 +113,7 @@ const Sizes* Team::next(Team* team) {
 }
 
 std::uint64_t Team::wait(Team* team, const Request* request) {
+  if (team->overlap_) team->overlap_->end_turn();
   const std::size_t index = team->current_;
   Item& item = team->items_[index];
   item.request = request;
@@ -141,6 +146,7 @@ void Team::leave() {
 void Team::take_next() {
   current_ = ready_.back();
   ready_.pop_back();
+  if (overlap_) overlap_->begin_turn(current_);
   Strand*& strand = items_[current_].strand;
   if (strand == nullptr) {
     strand = idle_.back();
@@ -153,7 +159,9 @@ void Team::take_next() {
 void Team::run(std::size_t group) {
   const Sizes &global = launch_.global, &local = launch_.local;
   geometry_.id = position(group, {global[0] / local[0], global[1] / local[1], 0});
-  memory_.poison();
+  const bool is_filled = order_.kind == Order::Kind::filled;
+  memory_.poison(is_filled ? std::optional(static_cast<std::uint8_t>(order_.seed)) : std::nullopt);
+  if (overlap_) overlap_->begin_group();
   live_ = items_.size();
   std::fill(warps_.begin(), warps_.end(), Warp{~Lanes{0}, 0});
   if (live_ % kWarp != 0) warps_.back().live = bit(live_) - 1;
@@ -224,6 +232,8 @@ bool Team::settle_warp(std::size_t index) {
 
   const std::size_t first = index / kWarp * kWarp;
   const auto request_of = [&](std::size_t lane) { return items_[first + lane].request; };
+  const std::uint64_t unset =
+      order_.kind == Order::Kind::filled ? order_.seed * 0x0101010101010101U : kPoison;
   Lanes votes = 0;
   for (Lanes left = lanes; left != 0; left &= left - 1) {
     const Request& other = *request_of(first_of(left));
@@ -238,7 +248,7 @@ bool Team::settle_warp(std::size_t index) {
     item.answer = is_open ? lanes : own.kind == Kind::ballot ? votes : 0;
     if (own.kind == Kind::shuffle) {
       const std::size_t source = item.request->source % kWarp;
-      item.answer = (lanes & bit(source)) != 0 ? request_of(source)->value : kPoison;
+      item.answer = (lanes & bit(source)) != 0 ? request_of(source)->value : unset;
     }
     for (Lanes rest = own.kind == Kind::match ? lanes : 0; rest != 0; rest &= rest - 1) {
       if (request_of(first_of(rest))->value != item.request->value) continue;
@@ -270,6 +280,7 @@ void Team::release(std::size_t first, Lanes lanes) {
     if ((lanes & bit(lane)) == 0) continue;
     items_[first + lane].request = nullptr;
     ready_.push_back(first + lane);
+    if (overlap_) overlap_->meet_warp(first + lane);
   }
   arrange(before);
 }
@@ -308,6 +319,7 @@ void Team::pass_barrier() {
     items_[index].request = nullptr;
     items_[index].answer = votes;
   }
+  if (overlap_) overlap_->meet_group();
   arrange(0);
 }
 

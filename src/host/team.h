@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "host/geometry.h"
 #include "host/local_memory.h"
 #include "host/order.h"
+#include "host/overlap.h"
 
 namespace strictgpu::host {
 
@@ -26,6 +28,7 @@ struct GroupLaunch {
   Sizes global, local;
   std::size_t dimensions;
   Order order;
+  std::vector<Span> buffers;
 };
 
 // A fault of the kernel's is thrown as an Error, after which the team is only fit to be destroyed.
@@ -88,6 +91,7 @@ class Team {
   void*& landing_ = FaultTrap::landing();
   std::fenv_t floating_point_{};
   Order order_;
+  std::optional<Overlap> overlap_;
   Division division_;
   GroupGeometry geometry_;
 

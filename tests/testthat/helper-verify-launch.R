@@ -71,3 +71,46 @@ local_quick_checks <- function(frame = parent.frame()) {
   )
   withr::local_seed(1, .local_envir = frame)
 }
+
+# Each form adds the sum of `a` to `out`, or means to. The sound ones share places in orderly ways.
+sharing_text <- "
+__global__ void f(const float* a, float* out, int form) {
+  __shared__ float total, unset[1];
+  const int t = threadIdx.x;
+  const float x = a[blockIdx.x * 64 + t];
+  float own = 0.0f;
+  total = 0.0f;
+  __syncthreads();
+  if (form == 1) total += x;
+  else if (form == 3) {
+    for (int turn = 0; turn < 64; turn++) {
+      if (t == turn) total += x;
+      __syncthreads();
+    }
+  } else if (form == 4) {
+    for (int turn = 0; turn < 32 && t < 32; turn++) {
+      if (t == turn) total += x + a[blockIdx.x * 64 + t + 32];
+      __syncwarp();
+    }
+  } else atomicAdd(&total, x);
+  __syncthreads();
+  if (t != 0) return;
+  if (form == 5) own = fmaxf(0.0f, unset[0]);
+  if (form == 6) own = fmaxf(0.0f, __shfl_down_sync(1, x, 1));
+  if (form == 2) *out += total;
+  else atomicAdd(out, total + own);
+}"
+
+try_sharing <- function(text) {
+  k <- strictgpu::gpu_kernel(text, device = "host")
+  vapply(0:6, FUN.VALUE = "", function(form) {
+    seen <- strictgpu::gpu_verify(
+      k, function(a) sum(a), a = 1:256, out = 0, form = form, global = 256, local = 64
+    )
+    toString(seen$diagnosis$cause)
+  })
+}
+
+expect_sharing <- function(causes) {
+  expect_identical(causes, c("", "race", "race", "", "", "uninitialised", "uninitialised"))
+}

@@ -327,6 +327,60 @@ test_that("a missing __syncthreads() is found with no card and no Oclgrind", {
   }
 })
 
+test_that("a missing atomic and unset memory are found on the host, and sound sharing passes", {
+  test_devices(backends = "host")
+  expect_sharing(try_sharing(sharing_text))
+})
+
+test_that("the same holds with Clang", {
+  test_devices(backends = "host")
+  skip_on_cran()
+  skip_if_not(nzchar(Sys.which("clang++")), "clang++ is not installed")
+  expect_sharing(in_fresh_r(try_sharing, list(sharing_text), c(STRICTGPU_CXX = "clang++")))
+})
+
+test_that("a kernel that takes a lock passes, and is said not to be tried for lost updates", {
+  local_quick_checks()
+  k <- gpu_kernel(device = test_devices(backends = "host")[[1L]], "
+    __global__ void f(int* lock, int* out) {
+      while (atomicCAS(lock, 0, 1) != 0) {}
+      *out += 1;
+      __threadfence();
+      atomicExch(lock, 0);
+    }")
+  locked <- gpu_verify(k, function() list(out = 8), lock = 0, out = 0, global = 8, local = 1)
+  expect_true(locked$ok)
+  expect_match(format(locked), "atomic: not looked for", all = FALSE)
+})
+
+test_that("a term that is lost from a divisor is named", {
+  local_quick_checks()
+  k <- gpu_kernel(device = test_devices(backends = "host")[[1L]], "
+    __global__ void softmax(const float* x, float* y) {
+      float sum = 0.0f;
+      for (int j = 0; j < 256; j++) if (j != 200) sum += expf(x[j]);
+      y[threadIdx.x] = expf(x[threadIdx.x]) / sum;
+    }")
+  lost <- gpu_verify(
+    k, function(x) exp(x) / sum(exp(x)), x = rnorm(256, 0, 3), y = numeric(256),
+    global = 256, local = 256
+  )
+  expect_identical(faults_in(lost), "dropped")
+  expect_match(findings_text(lost), "does not depend on x[200]", fixed = TRUE)
+})
+
+test_that("gpu_compare() refuses a launch that writes nothing", {
+  local_quick_checks()
+  k <- gpu_kernel(device = test_devices(backends = "host")[[1L]], "
+    __kernel void f(__global float* y, int n) {
+      if (get_global_id(0) < n) y[get_global_id(0)] = 1;
+    }")
+  expect_error(
+    gpu_compare(k, y = numeric(8), n = 0, global = 8, device = "host"), "wrote nothing",
+    class = "strictgpu_error_reference"
+  )
+})
+
 test_that("gpu_compare() needs two devices, and says which ran", {
   local_quick_checks()
   devices <- test_devices()

@@ -254,7 +254,7 @@ struct sg_narrow {
   SG_FN T __hadd(T x, T y) { return x + y; } \
   SG_FN T __hsub(T x, T y) { return x - y; } \
   SG_FN T __hmul(T x, T y) { return x * y; } \
-  SG_FN T atomicAdd(T* place, T y) { const T x = *place; *place = x + y; return x; }
+  SG_FN T atomicAdd(T* place, T y) { const T x = *place; sg_store_atomic<T>(place, x + y); return x; }
 SG_NARROW(__half, half, 10) SG_NARROW(__nv_bfloat16, bfloat16, 7)
 #undef SG_NARROW
 typedef __half half;

@@ -95,11 +95,14 @@ SG_REDUCE(and, x & y) SG_REDUCE(or, x | y) SG_REDUCE(xor, x ^ y)
   __builtin_trap();
 }
 
+template <typename T>
+SG_UNWATCHED_FN void sg_store_atomic(T* place, T value) { *place = value; }
+
 // No other thread runs meanwhile, so one whose atomics go on changing nothing would never end.
 template <typename T>
 SG_FN T sg_exchange(T* place, T value, unsigned line, const char* file) {
   const T before = *place;
-  *place = value;
+  sg_store_atomic(place, value);
   sg_idle_atomics = before == value ? sg_idle_atomics + 1 : 0;
   if (sg_idle_atomics >> 28 != 0) {
     sg_fail("spins until another thread acts, which needs a card. It waits on an atomic", line, file);
