@@ -8,7 +8,8 @@ on_one_thread <- function(code) {
 
 # A row for each output: its `index`, `value`, `truth` (and `rest`, which adds digits to that) and
 # `ulp`; whether it was `computed`, is `single` and is `settled`; and for a wrong one the `site`,
-# `cause` and `cure`, and whether it is `ill_conditioned`.
+# `cause` and `cure`, and whether it is `ill_conditioned`. It is `coarse` if its run rounded to 16
+# bits, which shadows do not follow.
 shadow_outputs <- function(subject, tolerance) {
   on.exit(cpp_shadow_stop())
   bar <- if (rlang::is_interactive()) cli::cli_progress_bar("Explaining", total = 1000L)
@@ -79,6 +80,7 @@ shadow_pass <- function(subject, piece, first, end, splits, ideal, tolerance) {
   boxed$ulp <- ifelse(boxed$settled, cpp_shadow_ulps(boxed$value, boxed$truth, boxed$single), 0)
   pass$outputs <- plain_outputs(values, subject$single)
   for (name in names(pass$outputs)) pass$outputs[[name]][boxed$index] <- boxed[[name]]
+  pass$outputs$coarse <- rep("<16 bits>" %in% pass$files, length(values))
   pass
 }
 

@@ -83,6 +83,14 @@ flattened_line <- function(text, file, line) {
   c(found[nzchar(trimws(found))], NA_character_)[[1L]]
 }
 
+# The usual refusal offers other devices, which are no help here.
+build_for_host <- function(recipe, general) {
+  tryCatch(build_from_recipe(recipe, "host", general), strictgpu_error_unsupported = function(e) {
+    reason <- sub("(?s)^.*?\nx host.*?: (.*?)\ni .*", "\\1", conditionMessage(e), perl = TRUE)
+    abort_unshadowed(recipe$name, paste("Shadows need the host, which cannot run it:", reason))
+  })
+}
+
 shadowed_text <- function(state, args, global, local) {
   recipe <- state$recipe
   general <- !is.null(global)
@@ -93,7 +101,7 @@ shadowed_text <- function(state, args, global, local) {
     ))
   }
   recipe$options <- character() # they are for the device's compiler
-  plain <- build_from_recipe(recipe, "host", general)
+  plain <- build_for_host(recipe, general)
   runner <- function(program) {
     # With no recipe it is not built again.
     copy <- list2env(as.list(state), parent = emptyenv())

@@ -25,7 +25,8 @@
 #' `strictgpu_error_unsupported`: a precompiled one, one that the host cannot run, and one that
 #' reads a float's bits through a pointer or a union. So is a launch in which one work group, or all
 #' that share an atomic sum, carry out more than about 4 million floating-point operations. If some
-#' outputs need more than 2,304 bits, and nothing is found in the others, there is a warning.
+#' outputs need more than 2,304 bits, or the kernel rounds to 16-bit numbers, and nothing is found,
+#' there is a warning.
 #'
 #' @param k A kernel from [gpu_kernel()], for any device; or an R function, which is taken in double
 #'   precision.
@@ -95,9 +96,13 @@ explanation <- function(subject, outputs, tolerance) {
   rows <- rows[order(-lost, -rows$count, rows$line, rows$column), ]
   rownames(rows) <- NULL
   unsettled <- sum(!outputs$settled)
-  if (unsettled > 0L && nrow(rows) == 0L) {
-    doubt <- sprintf("The true value of %d of the outputs could not be worked out.", unsettled)
-    if (unsettled == sum(outputs$computed)) abort_unshadowed(subject$name, doubt)
+  doubt <- if (unsettled > 0L) {
+    sprintf("The true value of %d of the outputs could not be worked out.", unsettled)
+  } else if (any(outputs$coarse)) {
+    "It rounds to 16-bit numbers, and the error of that is not followed."
+  }
+  if (!is.null(doubt) && nrow(rows) == 0L) {
+    if (unsettled == max(1L, sum(outputs$computed))) abort_unshadowed(subject$name, doubt)
     warn_gpu("unsupported", c(sprintf("%s() is not shown to be sound.", subject$name), x = doubt))
   }
   excused <- unlist(lapply(groups[!is_fault], `[[`, "ulp"), use.names = FALSE)
@@ -134,7 +139,8 @@ input_range <- function(args, index) {
     ends <- range(x)
     digits <- Find(function(d) diff(signif(ends, d)) >= diff(ends) / 2, 3:16, nomatch = 17L)
     # Just beside a round number, three digits would show that number.
-    beside <- abs(ends / signif(ends, 1L) - 1)
+    round <- signif(ends, 1L)
+    beside <- abs(ends / round - 1)[ends != cpp_round_to(round, "single")]
     digits <- max(digits, 1 - log10(beside[which(beside > 1e-15)]))
     ends <- unique(vapply(ends, format, "", digits = min(17L, ceiling(digits))))
     if (length(ends) == 1L) paste("=", ends) else paste("from", ends[[1L]], "to", ends[[2L]])

@@ -34,7 +34,7 @@ print.gpu_sweep <- function(x, ...) {
     } else if (x$worst > 0) {
       sprintf("The worst error is %.4g ULP: %s.", x$worst, sweep_point(x))
     } else {
-      "Every result is exact."
+      "Every result equals the reference's."
     },
     if (x$flushes) "The device flushes subnormal floats, so those are not judged."
   ))

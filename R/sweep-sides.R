@@ -17,7 +17,13 @@ sweep_side <- function(k, precision = NULL, device = NULL) {
   }
   if (is_kernel && !inherits(k, "gpu_function_kernel")) {
     state <- kernel_state(k)
-    if (!is_elementwise(state$parameters)) abort_not_elementwise(state)
+    if (!is_elementwise(state$parameters)) {
+      abort_gpu("argument", c(
+        sprintf("%s() cannot be called as a function, as a sweep needs.", state$program$name),
+        i = "Put its formula in a kernel that begins (T* output, const unsigned int count, ...).",
+        i = "gpu_explain() and gpu_verify() take it as it is, with `global`."
+      ))
+    }
     program <- kernel_program(state)
     if (!is.null(device)) program <- build_from_recipe(state$recipe, device)
     return(text_side(program, state$parameters, state$recipe))

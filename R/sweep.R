@@ -23,13 +23,14 @@
 #' far out of range. If the device declares that it flushes subnormal floats, such inputs are not
 #' judged, and 0 passes for such a result.
 #'
-#' @param k An elementwise kernel from [gpu_kernel()], or a function such as [gpu_dnorm()].
+#' @param k An elementwise kernel from [gpu_kernel()], an R function that it takes, or a function
+#'   such as [gpu_dnorm()].
 #' @param ... By name, a value for each parameter that is held fixed. The vectors that are left,
 #'   and that have no default, are swept.
 #' @param reference A kernel, best in double precision, or a vectorised R function. It takes the
 #'   swept arguments by name or else in order, and the fixed ones that it names.
 #' @param range The least and greatest input, as `c(lo, hi)`; or a list of such, by parameter.
-#' @param precision For a function such as [gpu_dnorm()]: `"single"` (the default) or `"double"`.
+#' @param precision Where `k` is not a kernel: `"single"` (the default) or `"double"`.
 #' @param device A device; see [gpu_devices()]. `NULL` is the kernel's own.
 #' @return A list of class `gpu_sweep`:
 #'
@@ -65,7 +66,12 @@ gpu_sweep <- function(k, ..., reference = NULL, range = NULL, precision = NULL, 
   if (!is.null(reference) && !is.function(reference)) {
     abort_argument("reference", "a kernel or an R function", reference)
   }
-  side <- sweep_side(k, check_precision(precision, null = TRUE), device)
+  precision <- check_precision(precision, null = TRUE)
+  if (rlang::is_closure(k) && !inherits(k, "gpu_kernel") && is.null(attr(k, "stats_name"))) {
+    k <- gpu_kernel(k, precision = precision %||% "single", device = device)
+    precision <- NULL
+  }
+  side <- sweep_side(k, precision, device)
   side$kernel <- k
   progress <- local_progress("Sweeping")
   run_sweep(side, fixed, reference, range, progress)

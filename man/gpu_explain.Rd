@@ -63,7 +63,8 @@ A kernel that cannot be shadowed is refused with an error of class
 \code{strictgpu_error_unsupported}: a precompiled one, one that the host cannot run, and one that
 reads a float's bits through a pointer or a union. So is a launch in which one work group, or all
 that share an atomic sum, carry out more than about 4 million floating-point operations. If some
-outputs need more than 2,304 bits, and nothing is found in the others, there is a warning.
+outputs need more than 2,304 bits, or the kernel rounds to 16-bit numbers, and nothing is found,
+there is a warning.
 }
 
 \examples{

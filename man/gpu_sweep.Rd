@@ -25,14 +25,15 @@ gpu_sweep(
 \item{...}{By name, a value for each parameter that is held fixed. The vectors that are left,
 and that have no default, are swept.}
 
-\item{k}{An elementwise kernel from \code{\link[=gpu_kernel]{gpu_kernel()}}, or a function such as \code{\link[=gpu_dnorm]{gpu_dnorm()}}.}
+\item{k}{An elementwise kernel from \code{\link[=gpu_kernel]{gpu_kernel()}}, an R function that it takes, or a function
+such as \code{\link[=gpu_dnorm]{gpu_dnorm()}}.}
 
 \item{reference}{A kernel, best in double precision, or a vectorised R function. It takes the
 swept arguments by name or else in order, and the fixed ones that it names.}
 
 \item{range}{The least and greatest input, as \code{c(lo, hi)}; or a list of such, by parameter.}
 
-\item{precision}{For a function such as \code{\link[=gpu_dnorm]{gpu_dnorm()}}: \code{"single"} (the default) or \code{"double"}.}
+\item{precision}{Where \code{k} is not a kernel: \code{"single"} (the default) or \code{"double"}.}
 
 \item{device}{A device; see \code{\link[=gpu_devices]{gpu_devices()}}. \code{NULL} is the kernel's own.}
 }

@@ -158,6 +158,19 @@ class Inquiry {
     });
   }
 
+  // A running sum that an operand is made of, as a mean or a mean's square is.
+  const Node* total_behind(const Node& node, int steps) const {
+    const std::size_t parts = node.op == Op::divide ? 1 : node.operands.size();
+    for (std::size_t i = 0; i < parts && steps > 0; ++i) {
+      const Node* part = maker(node.operands[i]);
+      if (part == nullptr) continue;
+      if (is_sum(part->op) && accumulates(*part)) return part;
+      if (!is_sum(part->op) && part->op != Op::multiply && part->op != Op::divide) continue;
+      if (const Node* total = total_behind(*part, steps - 1)) return total;
+    }
+    return nullptr;
+  }
+
   int made_by(const Node& node, Op op) const {
     return static_cast<int>(std::count_if(
         node.operands.begin(), node.operands.end(),
@@ -177,9 +190,8 @@ class Inquiry {
     if (beside_one && made_by(node, Op::tanh) > 0) return "logistic";
     if (made_by(node, Op::sqrt) + made_by(node, Op::hypot) > 0) return "conjugate";
     if (made_by(node, Op::log) == 2) return "log_ratio";
-    for (std::size_t i = step + 1; i < std::min(step + 5, trail_.size()); ++i) {
-      if (!is_sum(at(i).op) || !accumulates(at(i))) continue;
-      if (at(i).site == node.site) return "signs";
+    if (const Node* total = total_behind(node, 4)) {
+      if (total->site == node.site) return "signs";
       // With an input as one term, this is already the second of two passes.
       const bool has_input = !maker(node.operands[0]) || !maker(node.operands[1]);
       return has_input && node.op != Op::fma ? "offset" : "centre";

@@ -93,9 +93,20 @@ class Marker {
     const std::string stem = name.substr(name.rfind("make_", 0) == 0 ? 5 : 0);
     if (is_one_of(stem, {"float2", "float3", "float4", "double2", "double3", "double4"})) {
       if (!code_.is_own_function(name)) replace(i, i, "sg_shadow::" + name);
+    } else if (name == "plus") {
+      mark_plus(i);
     } else if (code_.text(i + 1) == "(" || is_alias(i)) {
       mark_call(i);
     }
+  }
+
+  // The sums of cg::reduce() are made in the prelude, which has no marks.
+  void mark_plus(std::size_t i) {
+    if (is_one_of(code_.text(i - 1), {"struct", "class"})) has_own_plus_ = true;
+    if (has_own_plus_ || code_.is_own_function("plus")) return;
+    if (code_.text(i + 1) != "<" || code_.text(i + 3) != ">") return;
+    const std::size_t first = code_.text(i - 1) == "::" ? i - 2 : i;
+    if (code_.text(first - 1) != "::") replace(first, i + 1, "sg_shadow::plus<" + site(i) + ", ");
   }
 
   // As in "#define EXP native_exp".
@@ -132,6 +143,7 @@ class Marker {
   std::size_t earlier_ = 0;   // how many like the present token precede it on its line
   std::vector<int> open_{0};  // for each open bracket, the "?" in it that have no ":" yet
   std::size_t copied_ = 0;
+  bool has_own_plus_ = false;
   Instrumented made_;
 };
 

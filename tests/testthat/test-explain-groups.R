@@ -91,3 +91,52 @@ test_that("too much work for one tape is refused", {
   expect_error(gpu_explain(k, 1, 1, 1), "4 million", class = "strictgpu_error_unsupported")
   expect_identical(explain_first(k, list(1, "a", 1)), character())
 })
+
+test_that("a warp's reduction is blamed at its own sum, and a variance from it is told to centre", {
+  test_devices(backends = "host")
+  k <- gpu_kernel(device = "host", c(
+    "#include <cooperative_groups.h>",
+    "#include <cooperative_groups/reduce.h>",
+    "namespace cg = cooperative_groups;",
+    "__global__ void f(float* out, const float* x, int variance) {",
+    "  auto warp = cg::tiled_partition<32>(cg::this_thread_block());",
+    "  const float v = x[threadIdx.x];",
+    "  const float mean = cg::reduce(warp, v, cg::plus<float>{}) / 30;",
+    "  const float square = cg::reduce(warp, v * v, cg::plus<float>()) / 30;",
+    "  if (threadIdx.x == 0) out[0] = variance ? square - mean * mean : mean;",
+    "}"
+  ))
+  explain <- function(x, variance) gpu_explain(k, 0, x, variance, global = 32, local = 32)
+  found <- explain(rep(c(3e38, -2.9e38), 16), 0)
+  expect_identical(blamed(found), "overflow plus<float>{}) / 30")
+  # These sums are exact, so the error begins after them.
+  found <- explain(c(300 + 1:30 %% 4, 0, 0), 1)
+  expect_identical(blamed(found), "cancellation - mean * mean : mean")
+  expect_match(found$advice, "Welford")
+})
+
+test_that("a kernel that rounds to 16 bits is not called sound", {
+  test_devices(backends = "host")
+  k <- gpu_kernel(device = "host", c(
+    "#include <cuda_fp16.h>",
+    "__global__ void f(float* out, int n) {",
+    "  if (n == 0) return;",
+    "  __half sum = __float2half(0);",
+    "  for (int i = 0; i < n; ++i) sum += __float2half(1);",
+    "  out[0] = __half2float(sum);",
+    "}"
+  ))
+  expect_warning(gpu_explain(k, 0, 5000, global = 1), "16-bit", class = "strictgpu_warning")
+  expect_no_warning(gpu_explain(k, 0, 0, global = 1))
+})
+
+test_that("what the host cannot run is refused with no offer of another device", {
+  test_devices(backends = "host")
+  k <- gpu_kernel(
+    device = test_devices(backends = "opencl")[[1L]],
+    "kernel void f(global float* y) { y[0] = length((float2)(y[0], 1)); }"
+  )
+  expect_error(gpu_explain(k, 1, global = 1), "run it: only .*`float2`.$",
+    class = "strictgpu_error_unsupported"
+  )
+})

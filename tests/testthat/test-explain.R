@@ -190,3 +190,9 @@ test_that("R functions are blamed at their own line and column", {
     line = 2L, column = 7L, range = "x = -40", source = "log(1 + exp(x))"
   ))
 })
+
+test_that("a range shows a float as the round number that it stands for", {
+  x <- cpp_round_to(c(1e-10, 0.00562341325, 1.00001), "single")
+  expect_identical(input_range(list(x = x), 1:2), "x from 1e-10 to 0.00562")
+  expect_match(input_range(list(x = x), 3L), "x = 1.00001", fixed = TRUE)
+})

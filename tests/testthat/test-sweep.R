@@ -124,7 +124,8 @@ test_that("CUDA C++ is swept, with and without its reference inlined", {
     sweeps <- lapply(c("x[i]", "__ldg(x + i)"), function(load) {
       k <- gpu_kernel(sprintf(text, load), device = device)
       truth <- reference_side(sweep_side(k), NULL, "x", list())
-      expect_identical(sweep_programs(list(truth = truth, flushes = FALSE))$is_inlined, load == "x[i]")
+      programs <- sweep_programs(list(truth = truth, flushes = FALSE))
+      expect_identical(programs$is_inlined, load == "x[i]")
       gpu_sweep(k, range = c(9, 9.9))
     })
     expect_gt(sweeps[[1L]]$worst, 30)
@@ -228,4 +229,14 @@ test_that("gpu_probe() holds builtins to their limits on request", {
   failed <- sweep_probe(strict, resolve_device(device), c(1, 1.25), c)
   expect_identical(failed$status, "fail")
   expect_match(failed$detail, "limit 0.4: x = 1")
+})
+
+test_that("an R function is swept as its kernel is, in single precision", {
+  test_devices(backends = "host")
+  f <- function(x) log(1 + x)
+  sweep <- function(k, ...) gpu_sweep(k, ..., range = c(1e-3, 1.01e-3))[c("worst", "at", "count")]
+  k <- gpu_kernel(f, precision = "single", device = "host")
+  expect_identical(sweep(f, device = "host"), sweep(k))
+  # Both precisions give 0 here, which is not the true value.
+  expect_output(print(gpu_sweep(k, range = c(1e-30, 1.01e-30))), "equals the reference's")
 })

@@ -213,6 +213,9 @@ struct sg_narrow {
   sg_narrow() = default;
   // To the nearest, and a tie to even. A carry out of the fraction moves the exponent on.
   sg_narrow(double x) : sg_bits(0x7FFF) {
+#ifdef SG_SHADOWED
+    sg_shadow::place("<16 bits>", 0);  // tells gpu_explain() of a rounding that it cannot follow
+#endif
     if (x != x) return;
     const double size = __builtin_fabs(x);
     int bits = sg_infinity;

@@ -195,6 +195,12 @@ SG_FORMULA(sine_and_cosine, (auto x, auto* first, auto*... second),
 // clang-format on
 #undef SG_FORMULA
 
+// Stands for cooperative_groups::plus.
+template <int site, typename T>
+struct plus {
+  T operator()(T x, T y) const { return x + at{site} + y; }
+};
+
 // A shadowed kernel runs on one thread.
 struct atomic_add {
   template <typename F, typename T, typename X>
