@@ -20,7 +20,7 @@ cures <- c(
   ),
   log_ratio = "Write log(a) - log(b) as log1p((a - b) / b).",
   centre = "Subtract the mean before summing squares or products: two passes, or Welford's.",
-  offset = "Subtract a typical value, such as the first, before summing, or keep the sum in double.",
+  offset = "Subtract a typical value, such as the first, before summing, or sum in double.",
   one_fraction = "Put the terms over one denominator, and cancel on paper, or use a series.",
   factor = "Factor the difference, as in (a - b) * (a + b), or keep a product exact with fma().",
   series = "Cancel the leading terms on paper, with an identity or a series.",

@@ -109,7 +109,9 @@ moved_inputs <- function(points, domains, round) {
 
 searched <- function(trials, domain) {
   judged <- !is.na(unlist(lapply(trials, `[[`, "error")))
-  if (!any(judged)) abort_gpu("unsupported", "No true value could be worked out. Give a `reference`.")
+  if (!any(judged)) {
+    abort_gpu("unsupported", "No true value could be worked out. Give a `reference`.")
+  }
   joined <- function(field) unlist(lapply(trials, `[[`, field))[judged]
   inputs <- do.call(rbind, lapply(trials, `[[`, "inputs"))[judged, , drop = FALSE]
   error <- joined("error")

@@ -224,14 +224,16 @@ bisect_inputs <- function(shift, n, least, deadline) {
     if (!all(is.finite(gaps))) break
     # An output of one input that ignores it has a wrong index, and has dropped nothing.
     has_others <- has_others || all(vapply(halves, function(x) x$moved[["truth"]] != 0, NA))
-    for (half in halves[order(-gaps)]) {
-      is_ignored <- abs(half$moved[["got"]]) < abs(half$moved[["truth"]]) / 16
-      is_large <- half$gap > least || (step <= depth && half$gap == max(gaps))
-      if (length(half$at) == 1L && has_others && is_ignored && is_large) {
-        return(half)
-      }
+    is_large <- gaps > least | (step <= depth & gaps == max(gaps))
+    lost <- Find(is_ignored_input, halves[is_large][order(-gaps[is_large])])
+    if (has_others && !is.null(lost)) {
+      return(lost)
     }
     ranges <- c(ranges[-chosen], Filter(function(x) x$gap > 0 && length(x$at) > 1L, halves))
   }
   NULL
+}
+
+is_ignored_input <- function(range) {
+  length(range$at) == 1L && abs(range$moved[["got"]]) < abs(range$moved[["truth"]]) / 16
 }
