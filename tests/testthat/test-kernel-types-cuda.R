@@ -150,6 +150,17 @@ test_that("tests of the toolkit and the system take the branches of a card", {
   expect_match(compile_for_cuda(code, generated = FALSE), ".entry", fixed = TRUE)
 })
 
+test_that("either of cuFFT's headers gives its types", {
+  for (device in test_devices(backends = c("cuda", "host"))) {
+    for (header in c("#include <cufft.h>", "#include <cufftXt.h>")) {
+      k <- gpu_kernel(c(header, "__global__ void f(cufftComplex* z) { z->y = -z->y; }"),
+        device = device
+      )
+      expect_identical(gpu_launch(k, 1 + 2i, global = 1), list(z = 1 - 2i))
+    }
+  }
+})
+
 test_that("the toolkit's headers and types can be used", {
   skip_if_no_gpu_feature("nvrtc")
   toolkit <- dirname(dirname(nvrtc_status()$library))

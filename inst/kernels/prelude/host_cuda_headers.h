@@ -49,7 +49,7 @@
 #define CUDART_2_OVER_PI_F ((float)CUDART_2_OVER_PI)
 #endif
 
-#ifdef SG_INCLUDES_cufft_h
+#if defined(SG_INCLUDES_cufft_h) || defined(SG_INCLUDES_cufftXt_h)
 typedef float cufftReal;
 typedef double cufftDoubleReal;
 typedef float2 cufftComplex;
