@@ -15,7 +15,8 @@ WithoutIncludes::WithoutIncludes(std::string original) : text(std::move(original
     std::string name;
     for (; end < tokens.size() && !tokens[end].starts_line; ++end) {
       for (const char c : tokens[end].text) {
-        const bool is_kept = c == '_' || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
+        const bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+        const bool is_kept = is_letter || c == '_' || (c >= '0' && c <= '9');
         if (is_kept || c == '.') name += is_kept ? c : '_';
       }
     }
