@@ -99,11 +99,11 @@ Compiler::Compiler(std::vector<std::string> words, std::filesystem::path folder)
   probes_stack = !macro_value(macros, "__linux__").empty() && major >= least;
   fills_variables = major >= 12;
   // None of these changes a result: errno and traps are not observable in a kernel.
-  flags.insert(
-      flags.end(),
-      {"-std=c++17", "-O3", "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=off", "-fwrapv",
-       "-fsigned-char", "-fno-exceptions", "-fno-rtti", "-fvisibility=hidden", "-Wno-narrowing",
-       "-Wno-attributes", "-Werror=return-type", "-fdiagnostics-color=never", "-pipe", "-shared"});
+  flags.insert(flags.end(),
+               {"-std=c++17", "-O3", "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=off",
+                "-fwrapv", "-fsigned-char", "-fno-exceptions", "-fno-rtti", "-fvisibility=hidden",
+                "-Wno-narrowing", "-Wno-attributes", "-Wno-invalid-offsetof", "-Werror=return-type",
+                "-fdiagnostics-color=never", "-pipe", "-shared"});
   if (!clang) flags.emplace_back("-fpermissive");  // C converts void* without a cast
   // A second, narrower copy of each vector loop would add a third to the time of a build.
   if (!clang) flags.emplace_back("--param=vect-epilogues-nomask=0");

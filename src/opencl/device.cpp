@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "opencl/opencl.h"
+#include "opencl/pocl_binary.h"
 #include "opencl/process_state.h"
 
 namespace strictgpu::opencl {
@@ -280,8 +281,7 @@ class ClDevice : public Device {
     // PoCL compiles the kernel a second time to give its binary, which adds seconds to a long
     // program's first call. Those are left to PoCL's own cache.
     constexpr std::size_t kLongProgram = 40000;
-    const bool costly =
-        info.platform == "Portable Computing Language" && build.text.size() > kLongProgram;
+    const bool costly = is_pocl() && build.text.size() > kLongProgram;
     if (build.stored && !costly) image = binary_of(program->program.id);
     return program;
   }
@@ -295,6 +295,8 @@ class ClDevice : public Device {
   }
 
  private:
+  bool is_pocl() const { return info.platform == "Portable Computing Language"; }
+
   // The context and the device's own queue last as long as the process.
   Context context() {
     const std::lock_guard lock(mutex_);
@@ -337,6 +339,10 @@ class ClDevice : public Device {
                  &program->local_bytes, nullptr);
     // Mesa 22 counts every variable twice.
     if (info.platform == "rusticl" && info.driver.rfind("22.", 0) == 0) program->local_bytes /= 2;
+    if (!build.trusted && program->local_bytes == 0 && is_pocl() && info.driver < "7" &&
+        info.driver >= "4") {
+      program->local_bytes = pocl_local_bytes(binary_of(id), build.entry);
+    }
     require_local_memory(*this, program->local_bytes, ErrorKind::unsupported);
     return program;
   }

@@ -85,7 +85,6 @@ std::string complaint(const Parameter& parameter) {
 constexpr const char* kCxxTools = R"(#if SG_CUDA
 #define SG_OFFSET_OF(type, member) __INTADDR__(&((type*)0)->member)
 #else
-#pragma GCC diagnostic ignored "-Winvalid-offsetof"
 #define SG_OFFSET_OF(type, member) __builtin_offsetof(type, member)
 #endif
 template <int, typename> struct sg_nth;

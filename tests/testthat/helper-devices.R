@@ -18,3 +18,9 @@ test_devices <- function(precision = "single", backends = c("cuda", "opencl", "h
   # CRAN allows minutes, and each device compiles every kernel for itself.
   c(intersect(ids, "host"), ids)[[1L]]
 }
+
+# CUDA C++ is convicted only where a card and the host can bear witness for each other.
+cuda_blame <- function() {
+  devices <- gpu_devices()
+  if (all(c("cuda", "host") %in% devices$backend[devices$usable])) "kernel" else "unknown"
+}

@@ -248,3 +248,23 @@ test_that("more local memory than the device has is an error", {
     expect_error(launch(most * 2, 64), class = "strictgpu_error")
   }
 })
+
+test_that("local variables are counted for a driver that does not count them", {
+  skip_on_cran()
+  seen <- with_standin("pocl-5", function() {
+    code <- "__kernel void f(__global int* x) {
+      __local char a[BYTES];
+      __local int b[64];
+      a[x[0]] = b[x[0]] = 1;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      x[0] = a[x[1]] + b[x[1]];
+    }"
+    build <- function(bytes) gpu_kernel(code, device = "opencl", defines = list(BYTES = bytes))
+    list(
+      fits = gpu_launch(build(1024L), c(0, 0), global = 1)$x,
+      refusal = tryCatch(build(100000000L), strictgpu_error_unsupported = conditionMessage)
+    )
+  })
+  expect_identical(seen$fits, c(2L, 0L))
+  expect_match(seen$refusal, "100000256")
+})

@@ -207,13 +207,13 @@ test_that("two devices of one maker do not convict a kernel", {
 
 test_that("CUDA C++ gets the experiments that need no model", {
   skip_on_cran()
-  for (device in test_devices(backends = "cuda")) {
+  for (device in test_devices(backends = c("cuda", "host"))) {
     k <- gpu_kernel(device = device, "
       __global__ void f(double* output, const unsigned int count, const double* x, int naive) {
         const unsigned int i = blockIdx.x * blockDim.x + threadIdx.x;
         output[i] = naive ? log(1.0 + x[i]) : log1p(x[i]);
       }")
     expect_identical(causes(gpu_verify(k, function(x, naive) log(1 + x), 1e-20, 0)), "reference")
-    expect_identical(causes(gpu_verify(k, function(x, naive) log1p(x), 1e-310, 1)), "unknown")
+    expect_identical(causes(gpu_verify(k, function(x, naive) log1p(x), 1e-310, 1)), cuda_blame())
   }
 })

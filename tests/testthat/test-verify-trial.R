@@ -163,7 +163,7 @@ test_that("a kernel may read a table, or have no vector at all", {
 })
 
 test_that("CUDA C++ is verified, and its overruns are seen", {
-  for (device in test_devices(backends = "cuda")) {
+  for (device in test_devices(backends = c("cuda", "host"))) {
     path <- system.file("examples", "dnorm.cu", package = "strictgpu")
     expect_true(gpu_verify(gpu_kernel(file = path, device = device), dnorm)$ok)
     k <- gpu_kernel(device = device, "
@@ -171,6 +171,6 @@ test_that("CUDA C++ is verified, and its overruns are seen", {
         const unsigned int i = blockIdx.x * blockDim.x + threadIdx.x;
         output[i + 1] = x[i];
       }")
-    expect_setequal(causes(gpu_verify(k, identity, 1:5)), c("overrun", "unwritten", "unknown"))
+    expect_setequal(causes(gpu_verify(k, identity, 1:5)), c("overrun", "unwritten", cuda_blame()))
   }
 })
