@@ -17,7 +17,7 @@ class Fiber {
     Home();
     Home(const Home&) = delete;
     Home& operator=(const Home&) = delete;
-    ~Home();
+    ~Home();  // NOLINT(performance-trivially-destructible): it has work to do on Windows
 
    private:
     [[maybe_unused]] bool converted_ = false;
