@@ -43,7 +43,7 @@ class Judge {
   Rules allowed_at(Index index) const;
   bool visit(Index word);
   bool is_cast_at_once(Index word) const;
-  bool has_several_types(Index item) const;
+  bool has_several_types(Index index) const;
   bool is_generic(Index word) const;
   std::string_view alias(Index word) const;
   std::string cast(Index word) const;
