@@ -234,7 +234,7 @@ abort_no_device <- function(request) {
 
 abort_unfit <- function(devices, needs, named) {
   reasons <- vapply(devices, function(x) {
-    sprintf("%s: %s.", device_label(x), if (x$usable) unmet_need(x, needs) else x$problem)
+    paste0(if (x$usable) unmet_need(x, needs) else x$problem, ".")
   }, "")
   able <- Filter(function(x) can_run(x, needs), all_devices())
   advice <- if (length(able) > 0L) {
@@ -245,9 +245,9 @@ abort_unfit <- function(devices, needs, named) {
   any_usable <- any(vapply(devices, `[[`, NA, "usable"))
   abort_gpu(if (any_usable) "unsupported" else "device", c(
     if (named) "The device asked for cannot run this." else "No device can run this.",
-    rlang::set_names(reasons, "x"),
+    rlang::set_names(sprintf("%s: %s", vapply(devices, device_label, ""), reasons), "x"),
     i = advice
-  ), device = if (named) devices[[1L]]$id)
+  ), device = if (named) devices[[1L]]$id, reason = if (named) reasons[[1L]])
 }
 
 device_list <- function(devices) {

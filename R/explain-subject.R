@@ -86,7 +86,7 @@ flattened_line <- function(text, file, line) {
 # The usual refusal offers other devices, which are no help here.
 build_for_host <- function(recipe, general) {
   tryCatch(build_from_recipe(recipe, "host", general), strictgpu_error_unsupported = function(e) {
-    reason <- sub("(?s)^.*?\nx host.*?: (.*?)\ni .*", "\\1", conditionMessage(e), perl = TRUE)
+    reason <- e$reason %||% conditionMessage(e)
     abort_unshadowed(recipe$name, paste("Shadows need the host, which cannot run it:", reason))
   })
 }
