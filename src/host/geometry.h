@@ -12,6 +12,8 @@ namespace strictgpu::host {
 
 using Sizes = std::array<std::size_t, 3>;
 
+inline constexpr std::size_t kWarp = 32;
+
 // The layout of sg_range in host.h.
 struct Geometry {
   Sizes global, local;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "host/geometry.h"
+
 namespace strictgpu::host {
 namespace {
 
@@ -41,7 +43,7 @@ void Overlap::note(void* place, std::size_t bytes) {
 bool Overlap::is_ordered(const Write& earlier, bool is_local) const {
   if (earlier.time < group_began_) return is_local;
   return earlier.item == item_ || earlier.time < group_met_ ||
-         (earlier.item / 32 == item_ / 32 && earlier.time < warp_met_[item_]);
+         (earlier.item / kWarp == item_ / kWarp && earlier.time < warp_met_[item_]);
 }
 
 void Overlap::end_turn() {

@@ -1,6 +1,6 @@
 // The host runs one item at a time, so no update is ever lost there. This loses those that a card
 // could: where two items write one place with no meeting between, the second write is taken back.
-// Only a kernel built with kWatch tells of its writes; see inst/kernels/prelude/groups.h.
+// Only a kernel built with kWatch tells of its writes; see inst/kernels/prelude/host_cuda_watch.h.
 #pragma once
 
 #include <array>

@@ -47,7 +47,6 @@ class Team {
 
  private:
   using Lanes = std::uint32_t;  // a bit for each item of a warp
-  static constexpr std::size_t kWarp = 32;
 
   // A fiber, which runs one item after another for as long as none has to wait.
   struct Strand {

@@ -25,8 +25,8 @@ bool has_host_groups(const Kernel& kernel, const Target& target) {
 std::string group_preludes(const Kernel& kernel, const Resources& resources) {
   const auto& files = resources.preludes;
   if (kernel.dialect == Dialect::cuda) {
-    return files.at("host_cuda_types.h") + files.at("groups.h") + files.at("host_cuda_math.h") +
-           files.at("host_cuda_threads.h");
+    return files.at("host_cuda_types.h") + files.at("host_cuda_watch.h") + files.at("groups.h") +
+           files.at("host_cuda_math.h") + files.at("host_cuda_threads.h");
   }
   // A text that needs no barrier may have a function of that name.
   return (kernel.needs.barriers.empty() ? "" : "#define SG_BARRIERS\n") + files.at("groups.h");
