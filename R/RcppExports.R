@@ -169,12 +169,28 @@ cpp_words <- function(texts) {
     .Call(`_strictgpu_cpp_words`, texts)
 }
 
-cpp_operation <- function(name, parameters, tree, tables, random, coerces, counts) {
-    .Call(`_strictgpu_cpp_operation`, name, parameters, tree, tables, random, coerces, counts)
+cpp_model_shard <- function(operation, request, first, count, precision, device, grouped) {
+    .Call(`_strictgpu_cpp_model_shard`, operation, request, first, count, precision, device, grouped)
 }
 
-cpp_functions <- function() {
-    .Call(`_strictgpu_cpp_functions`)
+cpp_model_free <- function(shard) {
+    invisible(.Call(`_strictgpu_cpp_model_free`, shard))
+}
+
+cpp_is_live <- function(pointer) {
+    .Call(`_strictgpu_cpp_is_live`, pointer)
+}
+
+cpp_model_pass <- function(shards, coefficients, asked, side, outputs) {
+    .Call(`_strictgpu_cpp_model_pass`, shards, coefficients, asked, side, outputs)
+}
+
+cpp_operation <- function(name, parameters, tree, tables, random, coerces, counts, with_rules) {
+    .Call(`_strictgpu_cpp_operation`, name, parameters, tree, tables, random, coerces, counts, with_rules)
+}
+
+cpp_functions <- function(library = FALSE) {
+    .Call(`_strictgpu_cpp_functions`, library)
 }
 
 cpp_render <- function(operation, args, vectors, precision, reduction = "", grouped = FALSE) {

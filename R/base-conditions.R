@@ -21,6 +21,7 @@
 #' | `strictgpu_error_state` | An object was used after it was freed |
 #' | `strictgpu_error_fault` | The driver is faulty, and an option refuses it: [strictgpu_faults] |
 #' | `strictgpu_error_copy` | An option forbids a copy of a `gpu_vector`: [gpu_memory()] |
+#' | `strictgpu_error_likelihood` | A likelihood is not finite; see the field `rows` |
 #' | `strictgpu_error_feature` | The check of a registered feature failed |
 #' | `strictgpu_error_required` | `STRICTGPU_REQUIRE` forbids a test's skip |
 #' | `strictgpu_error_internal` | A fault in strictgpu itself |
@@ -32,6 +33,8 @@
 #' | `strictgpu_warning_worker` | A worker of a cluster did not answer |
 #' | `strictgpu_warning_copy` | A `gpu_vector` is copied unasked: see [gpu_memory()] |
 #' | `strictgpu_warning_unsupported` | [gpu_explain()] could not judge some outputs |
+#' | `strictgpu_warning_convergence` | [gpu_fit()] did not converge |
+#' | `strictgpu_warning_singular` | The data do not determine some coefficients of a fit |
 #' | `strictgpu_warning_nan` | NaNs were produced |
 #' | `strictgpu_warning_argument` | An argument is redundant, coerced, or not recycled evenly |
 #'

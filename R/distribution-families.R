@@ -8,11 +8,14 @@
 # count       the name of the first argument of the r function
 # costs       of one value of each function, very roughly, in arithmetic operations
 # structure   the library's type for its parameters, if that is not "sg_" and the kernel family
+# counts      the parameters that are whole numbers, and so have no derivative
 new_family <- function(formals, support, typical, kernels = NULL, discrete = FALSE, count = "n",
-                       costs = c(d = 100, p = 1000, q = 5000, r = 1000), structure = NULL) {
+                       costs = c(d = 100, p = 1000, q = 5000, r = 1000), structure = NULL,
+                       counts = NULL) {
   list(
     formals = formals, kernels = kernels, support = substitute(support), discrete = discrete,
-    typical = .mapply(list, typical, NULL), count = count, costs = costs, structure = structure
+    typical = .mapply(list, typical, NULL), count = count, costs = costs, structure = structure,
+    counts = counts
   )
 }
 
@@ -73,7 +76,7 @@ families <- list(
   binom = new_family(
     alist(size = , prob = ), c(0, size),
     list(size = c(10, 200, 1e5), prob = c(0.375, 0.03125, 0.75)),
-    discrete = TRUE
+    discrete = TRUE, counts = "size"
   ),
   pois = new_family(
     alist(lambda = ), c(0, Inf), list(lambda = c(0.25, 4.5, 60, 1e4)),
@@ -94,7 +97,7 @@ families <- list(
   hyper = new_family(
     alist(m = , n = , k = ), c(max(0, k - n), min(k, m)),
     list(m = c(10, 150, 6000), n = c(7, 400, 9000), k = c(8, 60, 5000)),
-    discrete = TRUE, count = "nn"
+    discrete = TRUE, count = "nn", counts = c("m", "n", "k")
   )
 )
 # nolint end

@@ -124,6 +124,9 @@ translate_call <- function(expr, scope) {
   }
   fn <- called_function(expr, scope)
   if (inherits(fn, "gpu_kernel")) fn <- kernel_function(fn)
+  if (inherits(fn, "library_operation")) {
+    return(after(translate_all(as.list(expr)[-1L], scope), function(args) node(name, args)))
+  }
   known <- known_function(fn, name)
   if (!is.null(known$distribution)) {
     return(translate_distribution(known$distribution, expr, scope))

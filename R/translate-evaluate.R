@@ -9,10 +9,11 @@ generated <- new.env(parent = emptyenv())
 # random    it takes the `stream_keys` after its `parameters`
 # coerces   integer arguments may be passed as reals, which saves a compilation
 # counts    its first argument should be whole, and a warning may show one that is not
+# rules     it will be differentiated, whether or not its tree says so
 new_operation <- function(name, parameters, tree, random = FALSE, coerces = FALSE, counts = FALSE,
-                          tables = character()) {
+                          tables = character(), rules = FALSE) {
   parameters <- c(character(), parameters, if (random) stream_keys)
-  cpp_operation(name, parameters, tree, parameters %in% tables, random, coerces, counts)
+  cpp_operation(name, parameters, tree, parameters %in% tables, random, coerces, counts, rules)
 }
 
 # An operation of our own, written as an R kernel.

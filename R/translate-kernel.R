@@ -66,7 +66,9 @@ function_kernel <- function(fn, name, precision, device) {
 }
 
 # All that a kernel knows. `device` is an id. It is translated at once, so that mistakes show early.
-new_function_state <- function(fn, name, precision, device) {
+# For `rules`, see new_operation().
+new_function_state <- function(fn, name, precision, device, iterations = max_iterations(),
+                               rules = FALSE) {
   formals <- as.list(formals(fn))
   is_literal <- vapply(formals, is_literal_default, NA)
   required <- names(formals)[vapply(formals, rlang::is_missing, NA)]
@@ -78,7 +80,8 @@ new_function_state <- function(fn, name, precision, device) {
       c, list(logical()),
       lapply(names(formals), function(name) as.call(list(missing, as.name(name))))
     )),
-    literals = lapply(formals[is_literal], eval, baseenv()), max_iterations = max_iterations()
+    literals = lapply(formals[is_literal], eval, baseenv()), max_iterations = iterations,
+    rules = rules
   )
   guess <- rep(list(numeric()), length(required))
   remember_call(state, bind_arguments(state, structure(guess, names = required)))
@@ -133,7 +136,8 @@ bind_arguments <- function(state, given) {
     parameters <- c(supplied, names(translation$captures))
     translation$operation <- new_operation(
       state$name, parameters, translation$tree, translation$random,
-      tables = names(Filter(function(x) x$is_table, translation$captures))
+      tables = names(Filter(function(x) x$is_table, translation$captures)),
+      rules = isTRUE(state$rules)
     )
     translation$tree <- NULL
     state$translations[[key]] <- translation

@@ -41,6 +41,9 @@ abort_translation <- function(expr, problem, advice) {
 
 # `enclosing` is the scope that defined `fn`, if a kernel's own code did.
 translate_body <- function(fn, supplied, caller, enclosing = NULL) {
+  if (is_derivative(fn)) {
+    return(translate_derivative(fn, supplied, caller))
+  }
   stack <- c(caller$stack, fn)
   if (!is.null(caller$found$sites)) fn <- with_sites(fn, caller$found$sites)
   formals <- as.list(formals(fn))
@@ -135,6 +138,8 @@ translate <- function(expr, scope, wanted = TRUE, tail = FALSE) {
     "break" = ,
     "next" = translate_jump(expr, scope),
     "return" = translate_return(expr, scope, tail),
+    "#seed" = translate_seed(expr, scope),
+    "#outputs" = after(translate_all(as.list(expr)[-1L], scope), function(x) node("outputs", x)),
     "[" = ,
     "[[" = ,
     "$" = ,

@@ -26,6 +26,7 @@ first class says more.
    \code{strictgpu_error_state} \tab An object was used after it was freed \cr
    \code{strictgpu_error_fault} \tab The driver is faulty, and an option refuses it: \link{strictgpu_faults} \cr
    \code{strictgpu_error_copy} \tab An option forbids a copy of a \code{gpu_vector}: \code{\link[=gpu_memory]{gpu_memory()}} \cr
+   \code{strictgpu_error_likelihood} \tab A likelihood is not finite; see the field \code{rows} \cr
    \code{strictgpu_error_feature} \tab The check of a registered feature failed \cr
    \code{strictgpu_error_required} \tab \code{STRICTGPU_REQUIRE} forbids a test's skip \cr
    \code{strictgpu_error_internal} \tab A fault in strictgpu itself \cr
@@ -37,6 +38,8 @@ first class says more.
    \code{strictgpu_warning_worker} \tab A worker of a cluster did not answer \cr
    \code{strictgpu_warning_copy} \tab A \code{gpu_vector} is copied unasked: see \code{\link[=gpu_memory]{gpu_memory()}} \cr
    \code{strictgpu_warning_unsupported} \tab \code{\link[=gpu_explain]{gpu_explain()}} could not judge some outputs \cr
+   \code{strictgpu_warning_convergence} \tab \code{\link[=gpu_fit]{gpu_fit()}} did not converge \cr
+   \code{strictgpu_warning_singular} \tab The data do not determine some coefficients of a fit \cr
    \code{strictgpu_warning_nan} \tab NaNs were produced \cr
    \code{strictgpu_warning_argument} \tab An argument is redundant, coerced, or not recycled evenly \cr
 }

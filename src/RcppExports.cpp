@@ -470,9 +470,58 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_model_shard
+SEXP cpp_model_shard(SEXP operation, Rcpp::List request, double first, double count, std::string precision, std::string device, bool grouped);
+RcppExport SEXP _strictgpu_cpp_model_shard(SEXP operationSEXP, SEXP requestSEXP, SEXP firstSEXP, SEXP countSEXP, SEXP precisionSEXP, SEXP deviceSEXP, SEXP groupedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type operation(operationSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< double >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< double >::type count(countSEXP);
+    Rcpp::traits::input_parameter< std::string >::type precision(precisionSEXP);
+    Rcpp::traits::input_parameter< std::string >::type device(deviceSEXP);
+    Rcpp::traits::input_parameter< bool >::type grouped(groupedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_model_shard(operation, request, first, count, precision, device, grouped));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_model_free
+void cpp_model_free(SEXP shard);
+RcppExport SEXP _strictgpu_cpp_model_free(SEXP shardSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type shard(shardSEXP);
+    cpp_model_free(shard);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_is_live
+bool cpp_is_live(SEXP pointer);
+RcppExport SEXP _strictgpu_cpp_is_live(SEXP pointerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_live(pointer));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_model_pass
+SEXP cpp_model_pass(Rcpp::List shards, SEXP coefficients, int asked, int side, int outputs);
+RcppExport SEXP _strictgpu_cpp_model_pass(SEXP shardsSEXP, SEXP coefficientsSEXP, SEXP askedSEXP, SEXP sideSEXP, SEXP outputsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type shards(shardsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type coefficients(coefficientsSEXP);
+    Rcpp::traits::input_parameter< int >::type asked(askedSEXP);
+    Rcpp::traits::input_parameter< int >::type side(sideSEXP);
+    Rcpp::traits::input_parameter< int >::type outputs(outputsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_model_pass(shards, coefficients, asked, side, outputs));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_operation
-SEXP cpp_operation(std::string name, Rcpp::CharacterVector parameters, SEXP tree, std::vector<bool> tables, bool random, bool coerces, bool counts);
-RcppExport SEXP _strictgpu_cpp_operation(SEXP nameSEXP, SEXP parametersSEXP, SEXP treeSEXP, SEXP tablesSEXP, SEXP randomSEXP, SEXP coercesSEXP, SEXP countsSEXP) {
+SEXP cpp_operation(std::string name, Rcpp::CharacterVector parameters, SEXP tree, std::vector<bool> tables, bool random, bool coerces, bool counts, bool with_rules);
+RcppExport SEXP _strictgpu_cpp_operation(SEXP nameSEXP, SEXP parametersSEXP, SEXP treeSEXP, SEXP tablesSEXP, SEXP randomSEXP, SEXP coercesSEXP, SEXP countsSEXP, SEXP with_rulesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< std::string >::type name(nameSEXP);
@@ -482,16 +531,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< bool >::type random(randomSEXP);
     Rcpp::traits::input_parameter< bool >::type coerces(coercesSEXP);
     Rcpp::traits::input_parameter< bool >::type counts(countsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_operation(name, parameters, tree, tables, random, coerces, counts));
+    Rcpp::traits::input_parameter< bool >::type with_rules(with_rulesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_operation(name, parameters, tree, tables, random, coerces, counts, with_rules));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_functions
-Rcpp::List cpp_functions();
-RcppExport SEXP _strictgpu_cpp_functions() {
+Rcpp::List cpp_functions(bool library);
+RcppExport SEXP _strictgpu_cpp_functions(SEXP librarySEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(cpp_functions());
+    Rcpp::traits::input_parameter< bool >::type library(librarySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_functions(library));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -958,8 +1009,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_lint_package", (DL_FUNC) &_strictgpu_cpp_lint_package, 5},
     {"_strictgpu_cpp_may_hold_kernels", (DL_FUNC) &_strictgpu_cpp_may_hold_kernels, 1},
     {"_strictgpu_cpp_words", (DL_FUNC) &_strictgpu_cpp_words, 1},
-    {"_strictgpu_cpp_operation", (DL_FUNC) &_strictgpu_cpp_operation, 7},
-    {"_strictgpu_cpp_functions", (DL_FUNC) &_strictgpu_cpp_functions, 0},
+    {"_strictgpu_cpp_model_shard", (DL_FUNC) &_strictgpu_cpp_model_shard, 7},
+    {"_strictgpu_cpp_model_free", (DL_FUNC) &_strictgpu_cpp_model_free, 1},
+    {"_strictgpu_cpp_is_live", (DL_FUNC) &_strictgpu_cpp_is_live, 1},
+    {"_strictgpu_cpp_model_pass", (DL_FUNC) &_strictgpu_cpp_model_pass, 5},
+    {"_strictgpu_cpp_operation", (DL_FUNC) &_strictgpu_cpp_operation, 8},
+    {"_strictgpu_cpp_functions", (DL_FUNC) &_strictgpu_cpp_functions, 1},
     {"_strictgpu_cpp_render", (DL_FUNC) &_strictgpu_cpp_render, 6},
     {"_strictgpu_cpp_print_graph", (DL_FUNC) &_strictgpu_cpp_print_graph, 4},
     {"_strictgpu_cpp_interpret", (DL_FUNC) &_strictgpu_cpp_interpret, 7},

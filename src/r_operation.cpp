@@ -1,6 +1,8 @@
 // R's trees in; graphs and kernel text out. No device is touched.
 #include "r_operation.h"
 
+#include <algorithm>
+#include <map>
 #include <string>
 #include <utility>
 
@@ -15,6 +17,12 @@ namespace passes = strictgpu::passes;
 namespace schedule = strictgpu::schedule;
 
 namespace {
+
+std::vector<std::string> names_of(SEXP strings) {
+  std::vector<std::string> names;
+  for (SEXP name : Rcpp::CharacterVector(strings)) names.emplace_back(Rf_translateCharUTF8(name));
+  return names;
+}
 
 // `tree` is as node() makes it.
 std::vector<ir::Syntax> read_tree(SEXP tree) {
@@ -41,6 +49,31 @@ std::vector<ir::Syntax> read_tree(SEXP tree) {
   return body;
 }
 
+// Gives each operation its rule from R, if it has one. `direct` rules lean on no others.
+void attach_rules(ir::Function& function, bool direct) {
+  static std::map<std::string, std::shared_ptr<const ir::Rule>> known;
+  for (ir::Syntax& syntax : function.body) {
+    const std::string family = syntax.family != nullptr ? syntax.family->name : "";
+    const std::string key =
+        syntax.op + " " + family + " " + std::to_string(syntax.args.size()) + (direct ? "!" : "");
+    if (syntax.args.empty() || syntax.op == "{" || syntax.op == "call") continue;
+    if (known.count(key) == 0) {
+      const Rcpp::List given(glue::call_package("derivative_rule", syntax.op, family,
+                                                static_cast<int>(syntax.args.size()), direct));
+      std::shared_ptr<ir::Rule> rule;
+      if (given.size() > 0) {
+        rule = std::make_shared<ir::Rule>(
+            ir::Rule{{key, names_of(given["parameters"]), read_tree(given["tree"])},
+                     names_of(given["outputs"]),
+                     names_of(given["refusals"])});
+        if (rule->outputs == std::vector<std::string>{"same"}) attach_rules(rule->function, true);
+      }
+      known[key] = rule;
+    }
+    syntax.rule = known[key];
+  }
+}
+
 // For arguments like `args`, of which those in `vectors` are vectors.
 ir::Graph graph_for(SEXP operation, SEXP args, const Rcpp::LogicalVector& vectors) {
   std::vector<ir::Role> roles;
@@ -51,6 +84,7 @@ ir::Graph graph_for(SEXP operation, SEXP args, const Rcpp::LogicalVector& vector
 }
 
 ir::Graph after_passes(ir::Graph graph, const std::vector<std::string>& names) {
+  graph = passes::differentiate(graph);
   validate(graph);
   for (const std::string& name : names) {
     graph = name == "simplify" ? passes::simplify(graph)
@@ -102,11 +136,13 @@ Rcpp::List as_list(const render::Kernel& kernel) {
 // See new_operation().
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_operation(std::string name, Rcpp::CharacterVector parameters, SEXP tree,
-                   std::vector<bool> tables, bool random, bool coerces, bool counts) {
+                   std::vector<bool> tables, bool random, bool coerces, bool counts,
+                   bool with_rules) {
   return guarded([&] {
-    ir::Function function{std::move(name), {}, read_tree(tree)};
-    for (SEXP parameter : parameters) {
-      function.parameters.emplace_back(Rf_translateCharUTF8(parameter));
+    ir::Function function{std::move(name), names_of(parameters), read_tree(tree)};
+    const auto is_derivative = [](const ir::Syntax& syntax) { return syntax.op == "derivative"; };
+    if (with_rules || std::any_of(function.body.begin(), function.body.end(), is_derivative)) {
+      attach_rules(function, false);
     }
     auto operation = std::make_shared<const strictgpu::vector::Operation>(std::move(function));
     return Rcpp::XPtr<glue::HeldOperation>(new glue::HeldOperation{
@@ -114,16 +150,17 @@ SEXP cpp_operation(std::string name, Rcpp::CharacterVector parameters, SEXP tree
   });
 }
 
-// R's functions in the table of operations: the `name`, `arity` and `derivatives` of each.
+// R's functions in the table of operations, or the `library`'s: the `name`, `arity` and
+// `derivatives` of each.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_functions() {
+Rcpp::List cpp_functions(bool library = false) {
   Rcpp::List rows;
   for (const ir::Operation& op : ir::operations()) {
-    if (op.code < ir::Code::function || op.code > ir::Code::is_false) continue;
-    const std::vector<std::string> derivatives(op.derivatives.begin(), op.derivatives.end());
+    const bool is_rs = op.code >= ir::Code::function && op.code <= ir::Code::is_false;
+    if (library ? op.code != ir::Code::library : !is_rs) continue;
     rows.push_back(Rcpp::List::create(Rcpp::Named("name") = op.name,
                                       Rcpp::Named("arity") = op.arity,
-                                      Rcpp::Named("derivatives") = derivatives));
+                                      Rcpp::Named("derivatives") = op.derivatives));
   }
   return rows;
 }

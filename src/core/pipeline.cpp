@@ -203,12 +203,17 @@ void run_stream(Device& device, const Stream& stream, const Poll& poll) {
 }
 
 bool upload(const HostVector& from, const Array& to, const Poll& poll) {
+  return upload(from, to, {0, to.length}, poll);
+}
+
+bool upload(const HostVector& from, const Array& to, Chunk part, const Poll& poll) {
   const std::size_t size = size_of(to.type);
   std::atomic<bool> has_na{false};
-  Stream stream = plan_stream(to.device, to.length, size, 0);
+  Stream stream = plan_stream(to.device, part.count, size, 0);
   stream.start = [&](Slot& slot, Chunk chunk) {
     pack(from, chunk.first, chunk.count, to.type, slot.data());
-    slot.queue().write(to.buffer(), chunk.first * size, slot.data(), chunk.count * size);
+    slot.queue().write(to.buffer(), (part.first + chunk.first) * size, slot.data(),
+                       chunk.count * size);
     if (!has_na && chunk.first < from.length &&
         any_na(from, chunk.first, std::min(chunk.count, from.length - chunk.first))) {
       has_na = true;

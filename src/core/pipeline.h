@@ -78,6 +78,8 @@ void run_stream(Device& device, const Stream& stream, const Poll& poll);
 
 // Fills `to` from `from`, recycled. Returns whether any of it was NA.
 bool upload(const HostVector& from, const Array& to, const Poll& poll);
+// The same for a part of `to`.
+bool upload(const HostVector& from, const Array& to, Chunk part, const Poll& poll);
 
 // Fills `to` from the elements of `from` that begin at `first`.
 void download(const Array& from, std::size_t first, const HostVector& to, const Poll& poll);

@@ -60,6 +60,8 @@ class Builder {
     return result.value_or(na_);
   }
 
+  std::vector<Id> outputs;  // of a rule
+
  private:
   struct Frame {
     SharedRegion returns, loop;
@@ -120,6 +122,7 @@ class Builder {
     if (op == "&&" || op == "||") return short_circuit(syntax, done);
     if (op == "loop") return loop(syntax, done);
     if (op == "call") return call(syntax, done);
+    if (op == "derivative") return derivative(syntax, done);
     with_values(syntax.args, done, [this, &syntax, done](const std::vector<Id>& values) {
       done(apply(syntax, values));
     });
@@ -142,7 +145,24 @@ class Builder {
       if (frame_.loop == nullptr) throw Error(ErrorKind::internal, "There is no loop to leave.");
       return leave(*frame_.loop, op == "break" ? Code::exit : Code::repeat, variables_);
     }
-    return operate(op, values, syntax.family);
+    if (op == "outputs") {
+      outputs = values;
+      return na_;
+    }
+    const Id id = operate(op, values, syntax.family);
+    graph_.nodes[id].rule = syntax.rule;
+    if (op == "seed") graph_.nodes[id].by = {group_, {static_cast<unsigned>(syntax.value)}};
+    return id;
+  }
+
+  void derivative(const Syntax& syntax, const Then& done) {
+    const Id outer = std::exchange(group_, add(Code::constant));
+    with_value(syntax.args.at(0), done, [this, &syntax, outer, done](Id value) {
+      const Id id = add(Code::derivative, {value});
+      Directions& by = graph_.nodes[id].by = {std::exchange(group_, outer), {0}};
+      if (syntax.value > 0) by.numbers.push_back(static_cast<unsigned>(syntax.value) - 1);
+      done(id);
+    });
   }
 
   Id add(Node node) {
@@ -429,11 +449,36 @@ class Builder {
   const Id no_ = constant(Type::condition, 0);
   Variables variables_;
   Frame frame_;
+  Id group_ = 0;  // of the derivative that is being written
   std::vector<std::function<void()>> tasks_;
   Outcome outcome_;  // of what was last evaluated
 };
 
+Variables named(const Function& function, const std::vector<Id>& arguments) {
+  Variables variables;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    variables[function.parameters.at(i)] = arguments[i];
+  }
+  return variables;
+}
+
 }  // namespace
+
+std::map<std::string, Id> add_rule(Graph& graph, const Rule& rule,
+                                   const std::vector<Id>& arguments) {
+  const Id first = graph.size();
+  Builder builder(graph, rule.function);
+  builder.run(named(rule.function, arguments));
+  for (Id id = first; id < graph.size(); ++id) {
+    graph.nodes[id].quiet = true;
+    graph.nodes[id].name.clear();
+  }
+  Variables outputs;
+  for (std::size_t i = 0; i < rule.outputs.size(); ++i) {
+    outputs[rule.outputs[i]] = builder.outputs.at(i);
+  }
+  return outputs;
+}
 
 Id add_input(Graph& graph, Input input) {
   Node node{&operation(Code::input), input.type, {}, static_cast<double>(graph.inputs.size())};
@@ -443,11 +488,7 @@ Id add_input(Graph& graph, Input input) {
 }
 
 Id add_call(Graph& graph, const Function& function, const std::vector<Id>& arguments) {
-  Variables variables;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    variables[function.parameters.at(i)] = arguments[i];
-  }
-  return Builder(graph, function).run(std::move(variables));
+  return Builder(graph, function).run(named(function, arguments));
 }
 
 void finish(Graph& graph, const std::vector<Id>& values) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,12 +21,16 @@ namespace strictgpu::ir {
 //                 counting from 0; `value` bounds the steps of one element in all its loops
 //   call          runs its first argument with the variables that the others, all "<-", set, and
 //                 with those of the caller whose names begin with "^"
+//   derivative    of its argument, in which the "seed" of number `value` marks each variable: by
+//                 the first alone if its own `value` is 0, by it twice if 1, and by both if 2
+//   outputs       ends a rule
 struct Syntax {
   std::string op;
   std::string name;
   Type type = Type::real;
   double value = 0;
   std::shared_ptr<const Family> family;
+  std::shared_ptr<const Rule> rule;
   Position position;
   std::vector<std::size_t> args;  // places in Function::body
 };
@@ -35,6 +40,25 @@ struct Function {
   std::vector<std::string> parameters;
   std::vector<Syntax> body;  // the whole is the first
 };
+
+// An operation's derivatives, as a function of its operands and then its value. With operands
+// counted from 1, its outputs may be
+//
+//   u1, u2, u3    a unit for each operand, which keeps the others in range; 1 if left out
+//   shrink        divides every unit; 0 where the operation is constant
+//   d1, d12 ...   the partial derivatives, times their operands' units; 0 if left out
+//   r33           d33 by the reciprocal of the operand
+//   same          in place of all those, a value with the same derivatives, by other operations
+struct Rule {
+  Function function;
+  std::vector<std::string> outputs;
+  // For each operand, why no derivative by it exists; or empty.
+  std::vector<std::string> refusals;
+};
+
+// Writes a rule's work at the end of `graph`, and returns its outputs by name.
+std::map<std::string, Id> add_rule(Graph& graph, const Rule& rule,
+                                   const std::vector<Id>& arguments);
 
 Id add_input(Graph& graph, Input input);
 

@@ -51,6 +51,15 @@ struct Family {
   double cost = 1;
 };
 
+struct Rule;
+
+// The variables of a derivative, or the one that a seed is. Each is a number within its group, and
+// no other function in the graph has that group.
+struct Directions {
+  Id group = 0;
+  std::vector<unsigned> numbers;
+};
+
 // What a value depends on, from the least to the most.
 enum class Varies : std::uint8_t { never, by_launch, by_element };
 
@@ -64,6 +73,9 @@ struct Node {
   std::string name = {};  // of the R variable that holds it, if any
   Position position = {};
   Varies varies = Varies::by_element;  // set by Graph::add()
+  std::shared_ptr<const Rule> rule = {};
+  Directions by = {};
+  bool quiet = false;  // a derivative's own arithmetic, which raises no flag and knows no NA
 
   Code code() const { return op->code; }
   std::size_t slot() const { return static_cast<std::size_t>(value); }

@@ -45,10 +45,13 @@ class Interpreter {
   Evaluation run() {
     for (Id id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_[id];
+      quiet_ = node.quiet;
       Numbers x;
       for (const Id operand : node.operands) x.push_back(values_[operand]);
       if (!has_value(node.code())) {
         id = control(id, x);
+      } else if (node.code() == Code::library) {
+        values_[id] = library(id, x);
       } else if (!is_pure(node.code())) {
         values_[id] = pinned(id, x);
       } else {
@@ -59,7 +62,9 @@ class Interpreter {
   }
 
  private:
-  void raise_if(bool condition, Flag flag) { evaluation_.status |= condition ? bit_of(flag) : 0; }
+  void raise_if(bool condition, Flag flag) {
+    evaluation_.status |= condition && !quiet_ ? bit_of(flag) : 0;
+  }
 
   // Returns the node behind which to go on.
   Id control(Id id, const Numbers& x) {
@@ -143,7 +148,7 @@ class Interpreter {
   Numbers unprepared(const Node& node, const Numbers& x) const {
     Numbers args;
     for (std::size_t i = 0; i < x.size(); ++i) {
-      const bool is_prepared = graph_[node.operands[i]].type == Type::parameters;
+      const bool is_prepared = graph_[node.operands[i]].type >= Type::parameters;
       const Numbers own = is_prepared ? parts_[node.operands[i]] : Numbers{x[i]};
       args.insert(args.end(), own.begin(), own.end());
     }
@@ -155,6 +160,12 @@ class Interpreter {
     for (double& arg : args) arg = std::isnan(arg) ? kNan : arg;
     const double value = library_(node.op->name + (node.family ? node.family->name : ""), args);
     return std::isnan(value) ? kNan : value;
+  }
+
+  // A jet stands for its operands, as prepared parameters do.
+  double library(Id id, const Numbers& x) {
+    parts_[id] = x;
+    return graph_[id].type == Type::jet ? 0 : call(graph_[id], unprepared(graph_[id], x));
   }
 
   double with_na_rule(const Node& node, double value, const Numbers& x) {
@@ -303,6 +314,7 @@ class Interpreter {
   Numbers values_;              // a loop's is its turn
   std::vector<Numbers> parts_;  // of a region's slots, a stream, or prepared parameters
   double steps_ = 0;
+  bool quiet_ = false;
   Evaluation evaluation_;
 };
 

@@ -10,8 +10,9 @@
 namespace strictgpu::ir {
 
 // The first three are in R's order of coercion. A key is half of a random stream's key, a condition
-// is 0 or 1 and never NA, and parameters are a family's, prepared for use.
-enum class Type : std::uint8_t { logical, integer, real, key, stream, condition, parameters };
+// is 0 or 1 and never NA, and parameters are a family's, prepared for use. A jet is what the kernel
+// library knows of a tail's derivatives.
+enum class Type : std::uint8_t { logical, integer, real, key, stream, condition, parameters, jet };
 
 // Operations with one code differ only by their rows. `value` is the node's.
 enum class Code : std::uint8_t {
@@ -39,7 +40,14 @@ enum class Code : std::uint8_t {
   holds,         // the condition that it is TRUE as a logical
   fails,         // the condition that it is FALSE as a logical
   unless,        // NA if a condition holds, and otherwise the second operand
-  load,  // of a table, at a position from 1; NA outside it. Once lowered: from 0, and inside it
+  load,     // of a table, at a position from 1; NA outside it. Once lowered: from 0, and inside it
+  library,  // a function of the kernel library's, of reals; it knows no NA and raises no flag
+
+  // Pure, and gone once passes::differentiate() has run.
+  seed,        // its operand, as the variable of a direction
+  derivative,  // of its operand, by one or two directions. Unless `value` is 1, it is NaN where the
+               // operand is, and warns where it alone is
+  like,        // the value of the first operand, with the derivatives of the second
 
   // Pure, with C's meaning. Once lowered, `function`, `compare` and `distribution` are too.
   both,
@@ -113,8 +121,8 @@ struct Operation {
   const char* spelling = nullptr;
   double cost = 0;  // very roughly, in arithmetic operations
   Nan nan = Nan::passes;
-  // By each operand, in R, of `x`, `y` and the operation's `value`. Empty where it is not known.
-  std::vector<const char*> derivatives = {};
+  // Its Rule, in R, of the operands `x` and `y` and the operation's `value`. Empty for a step.
+  const char* derivatives = "";
 
   struct {
     const char* spelling = nullptr;

@@ -26,6 +26,10 @@ void print_detail(std::ostream& out, const Graph& graph, const Node& node) {
     case Code::raise:
       out << ' ' << flags[node.slot()];
       break;
+    case Code::seed:
+    case Code::derivative:
+      for (const unsigned number : node.by.numbers) out << " d" << number;
+      break;
     case Code::carried:
     case Code::result:
     case Code::origin:
@@ -39,8 +43,8 @@ void print_detail(std::ostream& out, const Graph& graph, const Node& node) {
 }  // namespace
 
 std::string print(const Graph& graph) {
-  static constexpr const char* types[] = {"logical", "integer",   "real",      "key",
-                                          "stream",  "condition", "parameters"};
+  static constexpr const char* types[] = {"logical", "integer",   "real",       "key",
+                                          "stream",  "condition", "parameters", "jet"};
   std::ostringstream out;
   out.imbue(std::locale::classic());
   out.precision(15);

@@ -110,6 +110,7 @@ class Lowering : Rewrite {
   }
 
   void raise(Flag flag, Id condition) {
+    if (from[at_].quiet) return;
     add(Code::raise, Type::logical, {condition}, static_cast<double>(flag));
   }
 
@@ -188,6 +189,7 @@ class Lowering : Rewrite {
   }
 
   Tracked real_result(Id term, const Args& args, Flag flag = Flag::nan) {
+    if (from[at_].quiet) return never_na(Type::real, term);
     const ir::Nan rule = from[at_].op->nan;
     const Id is_nan = test(Code::nan_bits, term);
     if (rule == ir::Nan::warns) {
@@ -270,6 +272,11 @@ class Lowering : Rewrite {
     return result;
   }
 
+  Tracked library(Type type, Args args) {
+    for (Tracked& arg : args) arg = as(std::max(arg.type, Type::real), arg);
+    return never_na(type, same(terms_of(args)));
+  }
+
   // The load itself is always inside the table, so it may be hoisted and vectorised.
   Tracked load(Type type, Id table, const Tracked& position) {
     const Id at = marked(as(Type::integer, position));
@@ -328,6 +335,8 @@ class Lowering : Rewrite {
         return distribution(node, args);
       case Code::load:
         return load(node.type, args[0].term, args[1]);
+      case Code::library:
+        return library(node.type, args);
       case Code::unless: {
         const Id na = constant(node.type, ir::real_na()).term;
         return stored(node.type, select(args[0].term, na, marked(args[1])));

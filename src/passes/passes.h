@@ -5,6 +5,10 @@
 
 namespace strictgpu::passes {
 
+// Replaces each `derivative` by the arithmetic that gives it, in forward mode. Throws if one does
+// not exist. It runs first: nothing else, the interpreter included, knows a derivative.
+ir::Graph differentiate(const ir::Graph& graph);
+
 // Spells out R's coercions, NA and warnings in operations with C's meaning.
 //
 // With `can_skip_checks`, the element asks whether it is `checked`. If it is not, an output that is

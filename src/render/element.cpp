@@ -75,8 +75,10 @@ class Renderer {
                            {{"T", type_of(node)}, {"x", terms_[id].text}});
     }
     for (std::size_t k = 1; k < plan_.outputs.size(); ++k) {
-      parameters += filled("__global @T@* output@k@, ",
-                           {{"T", c_type(plan_.outputs[k])}, {"k", std::to_string(k)}});
+      parameters += filled("@space@@T@* output@k@, ",
+                           {{"space", plan_.shape == schedule::Shape::rows ? "" : "__global "},
+                            {"T", c_type(plan_.outputs[k])},
+                            {"k", std::to_string(k)}});
     }
     element_.definition = std::string("SG_FN ") + c_type(plan_.traits.type) + " element(" +
                           parameters + "int* status) {\n" + body_ + "}\n";
@@ -308,6 +310,14 @@ class Renderer {
 };
 
 }  // namespace
+
+std::string parameter_for(const ir::Input& input, const std::string& name) {
+  return filled(input.role == ir::Role::table    ? "__global const @T@* @x@, const int @x@size"
+                : input.role == ir::Role::vector ? "__global const @T@* @x@"
+                : input.role == ir::Role::set    ? "__global const @T@* @x@sets"
+                                                 : "const @T@ @x@",
+                {{"T", c_type(input.type)}, {"x", name}});
+}
 
 Element render_element(const schedule::Plan& plan) { return Renderer(plan).run(); }
 

@@ -18,4 +18,7 @@ struct Element {
 
 Element render_element(const schedule::Plan& plan);
 
+// How a kernel declares an input.
+std::string parameter_for(const ir::Input& input, const std::string& name);
+
 }  // namespace strictgpu::render

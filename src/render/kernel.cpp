@@ -47,16 +47,10 @@ class Writer {
   void add_inputs() {
     for (std::size_t i = 0; i < plan_.graph.inputs.size(); ++i) {
       const ir::Input& input = plan_.graph.inputs[i];
-      const Blanks own = {{"T", c_type(input.type)}, {"x", element_.inputs[i]}};
-      if (input.role == ir::Role::set) {
-        add_parameter(filled("__global const @T@* @x@sets", own));
-        blanks_["hoisted"] += filled("  const @T@ @x@ = @x@sets[state % sg_sets];\n", own);
-      } else if (input.role == ir::Role::table) {
-        add_parameter(filled("__global const @T@* @x@, const int @x@size", own));
-      } else {
-        const bool vector = input.role == ir::Role::vector;
-        add_parameter(filled(vector ? "__global const @T@* @x@" : "const @T@ @x@", own));
-      }
+      add_parameter(parameter_for(input, element_.inputs[i]));
+      if (input.role != ir::Role::set) continue;
+      blanks_["hoisted"] += filled("  const @T@ @x@ = @x@sets[state % sg_sets];\n",
+                                   {{"T", c_type(input.type)}, {"x", element_.inputs[i]}});
     }
     blanks_["hoisted"] += element_.hoisted;
   }

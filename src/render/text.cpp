@@ -62,6 +62,8 @@ const char* c_type(ir::Type type) {
       return "uint";
     case ir::Type::stream:
       return "sg_rng";
+    case ir::Type::jet:
+      return "sg_tail_jet";
     default:
       return "int";
   }

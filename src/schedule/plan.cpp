@@ -45,7 +45,8 @@ bool is_handed_in(const Node& node) {
   return node.varies != ir::Varies::by_element && code != Code::constant;
 }
 
-Plan common_plan(const Graph& graph, Precision precision, bool tries_unchecked) {
+Plan common_plan(const Graph& given, Precision precision, bool tries_unchecked) {
+  const Graph graph = passes::differentiate(given);
   Plan plan;
   plan.traits = traits_of(graph);
   plan.graph = passes::all(graph, tries_unchecked);
@@ -68,7 +69,8 @@ Plan common_plan(const Graph& graph, Precision precision, bool tries_unchecked) 
 
 }  // namespace
 
-Traits traits_of(const Graph& graph) {
+Traits traits_of(const Graph& given) {
+  const Graph graph = passes::differentiate(given);
   Traits traits;
   traits.type = output_types(graph).at(0);
   int depth = 0;

@@ -22,6 +22,8 @@ enum class Shape : std::uint8_t {
   // These reduce.
   groups,  // for GPUs: a work-group reads side by side and leaves one state
   lanes,   // for CPUs: a work item reads a run of its own and leaves one state; no barriers
+
+  rows,  // of a model, whose own kernel holds the outputs; see schedule/model.h
 };
 
 // What launching a kernel needs to know of it.

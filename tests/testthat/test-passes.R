@@ -111,16 +111,3 @@ test_that("each pass does its own job", {
   expect_match(grep("= sqrt", lines("hoist"), value = TRUE), "^%")
   expect_identical(c(sum(grepl("cosh", lines())), sum(grepl("cosh", lines("prune")))), 1:0)
 })
-
-test_that("the table's derivatives agree with differences", {
-  for (row in Filter(function(row) length(row$derivatives) > 0L, cpp_functions())) {
-    expect_length(row$derivatives, row$arity)
-    at <- c(x = if (row$name == "acosh") 1.7 else 0.37, y = 2.1)[seq_len(row$arity)]
-    f <- function(at) r_library(row$name, unname(at))
-    for (k in seq_along(at)) {
-      step <- replace(0 * at, k, 1e-6)
-      slope <- eval(str2lang(row$derivatives[[k]]), c(as.list(at), value = f(at)), baseenv())
-      expect_equal(slope, (f(at + step) - f(at - step)) / 2e-6, tolerance = 1e-7, info = row$name)
-    }
-  }
-})

@@ -22,6 +22,13 @@ __constant__ double sg_coefficient = __builtin_bit_cast(double, bits);
 #define SG_ROUGH_INVERSE(result, x) asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(result) : "d"(x))
 #endif
 
+// A short loop that GCC vectorises only if it has not unrolled it first.
+#if SG_HOST && !defined(__clang__)
+#define SG_ROLLED _Pragma("GCC unroll 1")
+#else
+#define SG_ROLLED
+#endif
+
 // The loop of a generated kernel, over [first, count). Neighbouring GPU threads take neighbouring
 // elements. A CPU's work item takes one contiguous block, which its compiler can vectorise.
 #if SG_GPU || defined(SG_LLVMPIPE)

@@ -20,6 +20,7 @@ typedef unsigned int uint;
 #define SG_FN static __forceinline__
 #define SG_COLD_FN static __noinline__
 #define SG_UNROLL _Pragma("unroll")
+#define SG_INDEPENDENT
 #define SG_NATIVE(name) ::name
 #define SG_LEADING_ZEROS(x) __clzll((long long)(x))
 #define SG_COUNT_ONES(x) __popcll(x)

@@ -10,6 +10,7 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 #else
 #define SG_INDEPENDENT _Pragma("GCC ivdep")
 #endif
+#define SG_UNROLL _Pragma("GCC unroll 32")
 #define SG_NATIVE(name) __builtin_##name
 #define SG_LEADING_ZEROS(x) __builtin_clzll(x)
 #define SG_COUNT_ONES(x) __builtin_popcountll(x)

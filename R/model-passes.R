@@ -1,0 +1,99 @@
+# The negative log-likelihood and its derivatives by theta; see model-design.R.
+
+# With more coefficients, matrices that have a column for each are sparse.
+most_dense <- 5000L
+
+# `asked` is a schedule::Asked.
+model_pass <- function(state, theta, asked, outputs = 0L) {
+  design <- state$design
+  point <- numeric(design$size)
+  point[design$places] <- theta
+  job <- list(point = point, asked = asked, side = design$side, outputs = outputs)
+  placed_pass(model_placement(state), job)
+}
+
+model_gradient <- function(state, theta) {
+  found <- model_pass(state, theta, 0L)
+  list(theta = theta, value = -found$value, gradient = -found$sums[state$design$places])
+}
+
+# For each row, its weighted log-likelihood, and then the derivatives of that order by the
+# predictors: (1, 1), (1, 2) ... (2, 2) and so on.
+model_rows <- function(state, theta, order) {
+  count <- length(state$design$predictors)
+  outputs <- 1L + if (order == 1L) count else (count * (count + 1L)) %/% 2L
+  do.call(rbind, lapply(model_pass(state, theta, order + 1L, outputs), matrix, ncol = outputs))
+}
+
+has_lookups <- function(design) design$size > design$side
+
+model_matrices <- function(state) lapply(state$design$predictors, predictor_matrix)
+
+# With lookups it is sparse, and is summed here from the device's derivatives of each row. An
+# intercept's information is then what the levels leave of it, which only one set of sums can tell.
+model_hessian <- function(state, theta, matrices = model_matrices(state)) {
+  design <- state$design
+  if (!has_lookups(design)) {
+    sums <- matrix(model_pass(state, theta, 1L)$sums, design$side)
+    sums <- sums[design$places, design$places, drop = FALSE]
+    empty <- which(sums == 0)
+    sums[empty] <- t(sums)[empty]
+    return(-(sums + t(sums)) / 2)
+  }
+  rows <- model_rows(state, theta, 2L)
+  count <- length(matrices)
+  blocks <- matrix(list(), count, count)
+  output <- 1L
+  for (k in seq_len(count)) {
+    for (l in k:count) {
+      output <- output + 1L
+      block <- Matrix::crossprod(matrices[[k]], matrices[[l]] * -rows[, output])
+      blocks[[k, l]] <- Matrix::Matrix(block, sparse = TRUE, doDiag = FALSE)
+      if (l > k) blocks[[l, k]] <- Matrix::t(blocks[[k, l]])
+    }
+  }
+  do.call(rbind, lapply(seq_len(count), function(k) do.call(cbind, blocks[k, ])))
+}
+
+dense_if_small <- function(x) if (ncol(x) <= most_dense) as.matrix(x) else x
+
+outer_hessian <- function(design, hessian) {
+  flip <- if (is.matrix(hessian)) t else Matrix::t
+  hessian <- outer_columns(design, flip(outer_columns(design, hessian)))
+  hessian <- dense_if_small((hessian + flip(hessian)) / 2)
+  dimnames(hessian) <- list(design$names, design$names)
+  hessian
+}
+
+model_scores <- function(state, theta) {
+  rows <- model_rows(state, theta, 1L)
+  matrices <- model_matrices(state)
+  scores <- do.call(cbind, lapply(seq_along(matrices), function(k) matrices[[k]] * rows[, k + 1L]))
+  scores <- in_data_order(state$rows, dense_if_small(outer_columns(state$design, scores)))
+  dimnames(scores) <- list(as.character(state$rows$labels), state$design$names)
+  scores
+}
+
+# Signals that the likelihood, or one of its derivatives, is not finite at `theta`.
+abort_not_finite <- function(state, theta) {
+  rows <- in_data_order(state$rows, model_rows(state, theta, 1L))
+  is_value <- !all(is.finite(rows[, 1L]))
+  bad <- which(!is.finite(if (is_value) rows[, 1L] else rowSums(rows)))
+  labels <- state$rows$labels[bad]
+  what <- if (is_value) "log-likelihood" else "gradient"
+  problem <- if (length(bad) == 0L) {
+    "The sum over the rows is not finite at the start."
+  } else {
+    sprintf("The %s of row %s is not finite at the start.", what, labels[[1L]])
+  }
+  columns <- vapply(state$rows$columns, function(x) format(in_data_order(state$rows, x)[bad[1L]]), "")
+  abort_gpu("likelihood", rows = labels, c(
+    problem,
+    x = if (is_value) {
+      shown <- toString(sprintf("`%s` is %s", names(columns), columns))
+      sprintf("It is %s%s%s.", rows[bad[[1L]], 1L], if (nzchar(shown)) ", where " else "", shown)
+    },
+    x = if (length(bad) > 1L) sprintf("So are those of rows %s.", some_of(labels[-1L])),
+    i = "Check the data, or give another `start`."
+  ))
+}

@@ -1,0 +1,167 @@
+# Where a model's rows are: in shards on devices, passing through one, or on a cluster's workers.
+
+# All that C++ needs of the rows; see src/schedule/model.h. A column is part of a vector, so that no
+# matrix is copied.
+shard_request <- function(state, bound) {
+  rows <- state$rows
+  columns <- factors <- list()
+  add <- function(of, j = 1L) {
+    columns <<- c(columns, lapply(j, function(j) list(of = of, skip = (j - 1) * rows$count)))
+    length(columns) - length(j) + 1L
+  }
+  predictors <- list()
+  designs <- state$design$predictors
+  for (name in names(designs)) {
+    one <- designs[[name]]
+    is_twin <- function(other) identical(other$dense, one$dense) && identical(other$matrix, one$matrix)
+    twin <- Position(is_twin, designs[seq_along(predictors)])
+    predictors[[name]] <- list(
+      input = match(name, names(bound$args)), coefficient = one$place,
+      has_intercept = one$has_intercept, columns = length(one$dense),
+      first_column = if (is.na(twin)) add(one$matrix, one$dense) else predictors[[twin]]$first_column,
+      offset = if (is.null(one$offset)) NA else add(as.double(one$offset)),
+      lookups = lapply(one$lookups, function(lookup) {
+        known <- Position(function(codes) identical(codes, lookup$codes), factors)
+        if (is.na(known)) factors <<- c(factors, list(lookup$codes))
+        list(
+          factor = if (is.na(known)) length(factors) else known, coefficient = lookup$place,
+          column = if (is.na(lookup$column)) NA else add(one$matrix, lookup$column)
+        )
+      })
+    )
+  }
+  varies <- function(one) one$columns > 0L || !is.na(one$offset) || length(one$lookups) > 0L
+  args <- lapply(bound$args, function(x) if (is_resident(x)) as.vector(x) else x)
+  args[names(predictors)] <- list(NULL)
+  args[names(rows$columns)] <- rows$columns
+  by_row <- names(args) %in% c(names(rows$columns), names(Filter(varies, predictors)))
+  weighted <- !is.null(rows$weights)
+  list(
+    args = c(args, if (weighted) list(rows$weights)), by_row = c(by_row, if (weighted) TRUE),
+    weighted = weighted, predictors = predictors, columns = columns, factors = factors
+  )
+}
+
+bind_row <- function(row, predictors) {
+  supplied <- c(predictors, row$columns)
+  kernel <- new_function_state(row$fn, "model", NULL, NULL, row$max_iterations, rules = TRUE)
+  bind_arguments(kernel, rlang::rep_named(supplied, list(numeric())))
+}
+
+# Sets `placed`, and `where` in words.
+place_model <- function(state, device, cluster) {
+  if (!is.null(device) && (!is.character(device) || length(device) == 0L)) {
+    abort_argument("device", "the ids of one or more devices", device)
+  }
+  bound <- bind_row(state$row, names(state$design$predictors))
+  request <- shard_request(state, bound)
+  if (is.null(cluster)) {
+    placed <- place_rows(bound$operation, request, state$rows$count, state$precision, device)
+    state$devices <- lapply(placed$devices, `[`, c("id", "name"))
+    state$where <- toString(vapply(placed$devices, `[[`, "", "id"))
+  } else {
+    placed <- place_on_workers(state, request, device, cluster)
+    state$where <- sprintf("%d workers", length(placed$cluster))
+  }
+  placed$operation <- bound$operation
+  state$placed <- placed
+}
+
+# A model that was read from a file goes to a device of this process at its first use.
+model_placement <- function(state) {
+  if (!cpp_is_live(state$placed$operation)) {
+    place_model(state, unlist(lapply(state$devices, saved_device)), NULL)
+  }
+  state$placed
+}
+
+# Up to `parts` runs of about equal length that cover the `count` rows from `first`.
+even_parts <- function(first, count, parts) {
+  ends <- unique(floor(count * (0:parts / parts)))
+  Map(function(first, count) c(first = first, count = count), first + ends[-length(ends)], diff(ends))
+}
+
+# A shard has its `rows`, its `device`, and a `pointer` unless it is sent at each pass.
+place_rows <- function(operation, request, count, precision, device) {
+  devices <- lapply(device %||% list(NULL), function(id) unclass(resolve_device(id, precision)))
+  placed <- list(
+    operation = operation, request = request, precision = precision, devices = devices,
+    shards = list()
+  )
+  real <- c(double = 8, single = 4)[[precision]]
+  vectors <- Filter(Negate(is.null), request$args[request$by_row])
+  row_bytes <- max(
+    real * length(request$columns) + 8 * length(request$factors) +
+      sum(ifelse(vapply(vectors, is.double, NA), real, 4)), 1
+  )
+  parts <- even_parts(1, count, length(devices))
+  for (i in seq_along(parts)) {
+    cut <- cut_rows(parts[[i]], row_bytes, devices[[i]])
+    for (k in seq_along(cut$parts)) {
+      shard <- list(rows = cut$parts[[k]], device = devices[[i]])
+      if (k <= cut$kept) shard$pointer <- upload_shard(placed, shard)
+      placed$shards <- c(placed$shards, list(shard))
+    }
+  }
+  placed
+}
+
+# The `parts` of `rows` for one device, of which the first `kept` stay there.
+cut_rows <- function(rows, row_bytes, device) {
+  cap <- getOption("strictgpu.model_bytes")
+  if (!is.null(cap)) check_count(cap, "strictgpu.model_bytes", min = 1)
+  free <- function() 0.8 * (device$memory - cpp_memory_use(device$id)[["in_use"]])
+  needed <- row_bytes * rows[["count"]]
+  if (is.null(cap) && needed > free()) gc()
+  room <- cap %||% free()
+  largest <- min(0.9 * device$max_buffer, row_bytes * 2^30, if (needed > room) room / 8)
+  count <- min(ceiling(needed / max(largest, 1)), ceiling(rows[["count"]] / 256))
+  parts <- even_parts(rows[["first"]], rows[["count"]], count)
+  kept <- if (needed <= room) count else max(floor(room / (needed / count)) - 1, 0)
+  if (kept < count) {
+    rlang::inform(class = "strictgpu_message_streaming", sprintf(
+      "The data do not fit on %s, so %.0f%% of its rows are sent again at each pass.",
+      device$id, 100 * (1 - kept / count)
+    ))
+  }
+  list(parts = parts, kept = kept)
+}
+
+upload_shard <- function(placed, shard) {
+  device <- shard$device
+  # The tests try a GPU's kernels on any device that has work-groups.
+  grouped <- the$grouped_models %||%
+    (device$type != "cpu" && device$max_group >= 128 && device$local_memory >= 16384)
+  cpp_model_shard(
+    placed$operation, placed$request, shard$rows[["first"]], shard$rows[["count"]],
+    placed$precision, device$id, grouped
+  )
+}
+
+# `job` has the arguments of cpp_model_pass() behind the shards.
+placed_pass <- function(placed, job) {
+  if (!is.null(placed$cluster)) {
+    return(joined_passes(call_shard_workers(placed, "worker_pass", placed$id, job), job))
+  }
+  run <- function(pointers) cpp_model_pass(pointers, job$point, job$asked, job$side, job$outputs)
+  pointers <- lapply(placed$shards, `[[`, "pointer")
+  if (all(lengths(pointers) > 0L)) {
+    return(run(pointers))
+  }
+  joined_passes(lapply(placed$shards, function(shard) {
+    if (is.null(shard$pointer)) {
+      shard$pointer <- upload_shard(placed, shard)
+      on.exit(cpp_model_free(shard$pointer))
+    }
+    run(list(shard$pointer))
+  }), job)
+}
+
+joined_passes <- function(results, job) {
+  if (job$outputs > 0L) {
+    return(do.call(c, results))
+  }
+  list(
+    value = sum(vapply(results, `[[`, 0, "value")), sums = Reduce(`+`, lapply(results, `[[`, "sums"))
+  )
+}

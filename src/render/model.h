@@ -1,0 +1,30 @@
+// The kernels of a model. Each fills `output` with states, which the host adds up in order.
+#pragma once
+
+#include "render/kernel.h"
+#include "schedule/model.h"
+
+namespace strictgpu::render {
+
+// (output, end, first, design, stride, coefficients, stored, room, share, factors..., inputs...)
+//
+// Goes through the rows from `first` to `end`, and leaves a state for each work-group, or for each
+// work item and its `share` of rows. Column j begins at design[j * stride], and slot k of the first
+// row is stored[k * room]. The inputs are those that are no predictors, and tables have their
+// sizes.
+Kernel render_rows(const schedule::Model& model, const schedule::ModelPlan& plan);
+
+// (output, count, first, design, stride, stored, start, columns, first_tile, tiles, share)
+//
+// Sums the products of two columns and of what is stored from `start` on, over `count` rows. A tile
+// has its two runs of column numbers in `columns`, where -1 stands for ones. A state is a tile's
+// sums over one part of the rows, and the tiles of one part follow each other.
+Kernel render_products(bool grouped);
+
+// (output, count, first, design, stride, stored, start, bounds, first_run, order, ordered, column)
+//
+// Sums what is stored, times a column unless that is -1, over `count` runs of rows. Run k takes the
+// rows from bounds[k] to bounds[k + 1]; or, if `ordered`, the rows that `order` has there.
+Kernel render_runs();
+
+}  // namespace strictgpu::render
