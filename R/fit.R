@@ -71,7 +71,10 @@ no_covariance <- function(design) {
 fit_problems <- function(fit, found, design) {
   reason <- switch(found$outcome,
     "converged" = "It stopped where the likelihood is level, but at no maximum.",
-    "stuck" = "No step raises the likelihood, though its gradient is not 0. It may have a kink.",
+    "stuck" = paste(
+      "No step raises the likelihood, though its gradient is not 0.",
+      "It may have a kink, or the data more digits than the precision."
+    ),
     "not finite" = "The Hessian is not finite.",
     "limit" = "It reached `max_iterations`.",
     "runs off" = {

@@ -14,15 +14,26 @@ of the points lie where the probability underflows.
 """
 import argparse
 import csv
+import functools
 import itertools
 import math
 import random
 
 from mpmath import exp, mp, mpf
 
+import laws
 from laws import LAWS, Goal, OutOfReach, evaluate, log1mexp
 
 ORDERS = [(i,) for i in range(3)] + list(itertools.combinations_with_replacement(range(3), 2))
+
+
+@functools.lru_cache(64)
+def normal_quantile(side, log_tail, _digits, solve=laws.normal_quantile):
+    return solve(Goal(side, log_tail))
+
+
+# Most differences leave the probability alone, and this is slow in a thousand digits.
+laws.normal_quantile = lambda goal: normal_quantile(goal.side, goal.log_tail, mp.dps)
 
 
 def parameters_of(family, rng):
@@ -117,11 +128,10 @@ def row_of(name, rng):
     law = LAWS[name[1:]]
     moving = range(len(arguments)) if law.quantile else law.continuous
     last = None
-    for mp.dps in (200, 300, 800, 1600):
+    for mp.dps in (200, 260, 500, 1100, 1200):
         found = differences(name, arguments, lower, is_log, moving)
-        is_closed = name[1:] in ("norm", "lnorm", "logis", "cauchy", "exp", "weibull", "unif")
         # A 0 may only be tiny, unless many digits say so.
-        is_sure = mp.dps == 1600 or (all(found.values()) and not is_closed)
+        is_sure = mp.dps == 1200 or all(found.values())
         if last and is_sure and all(abs(found[k] - last[k]) <= abs(found[k]) * 1e-20 or
                                     abs(found[k]) < mpf(10) ** -330 for k in found):
             break

@@ -148,6 +148,8 @@ struct Build {
   // Ours, with much work for each element. Left alone, NVIDIA's compiler gives such a kernel so
   // many registers that too few threads fit on the card to keep it busy.
   bool is_long = false;
+  // Ours, with many conditions. GCC's passes over those leave a loop that it cannot vectorise.
+  bool has_choices = false;
 };
 
 class Device {

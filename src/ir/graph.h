@@ -75,7 +75,7 @@ struct Node {
   Varies varies = Varies::by_element;  // set by Graph::add()
   std::shared_ptr<const Rule> rule = {};
   Directions by = {};
-  bool quiet = false;  // a derivative's own arithmetic, which raises no flag and knows no NA
+  bool quiet = false;  // raises no flag, and takes NA for any NaN; a comparison with one is FALSE
 
   Code code() const { return op->code; }
   std::size_t slot() const { return static_cast<std::size_t>(value); }

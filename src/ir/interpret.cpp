@@ -207,7 +207,7 @@ class Interpreter {
 
   double as_r(const Node& node, const Numbers& x) {
     const auto unless_missing = [&](bool value) {
-      return any_missing(x) ? real_na() : number(value);
+      return any_missing(x) && !node.quiet ? real_na() : number(value);
     };
     const bool is_logical = !x.empty() && graph_[node.operands[0]].type == Type::logical;
     switch (node.code()) {

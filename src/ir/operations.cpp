@@ -135,6 +135,7 @@ const std::vector<Operation>& operations() {
 
       // What rules of differentiation are written in; see inst/kernels/derivatives/.
       library("chain", 3, "sg_chain($0, $1, $2)", 2),
+      library("rests", 3, "sg_rests($0, $1, $2)", 1, Type::condition),
       library("times", 2, "sg_chain($0, $1, 0)", 2),
       library("boost", 1, "sg_unit_boost($0)", 1),
       library("is_faint", 1, "sg_is_faint($0)", 1, Type::logical),

@@ -71,10 +71,8 @@ class Chain : Arithmetic {
       if (of.count(arguments[i]) == 0 || !partial("d" + name)) continue;
       const Id operand = has_reciprocal(name, arguments[i]) ? invert(name, arguments[i])  //
                                                             : arguments[i];
-      // An infinite operand may move infinitely fast, and yet not move a finite result.
-      Id rests = operate("&", {operate("is.infinite", {operand}), operate("is.finite", {value})});
-      if (shrink) rests = operate("|", {rests, operate("==", {*shrink, constant(0)})});
-      operands_.push_back({name, operate("holds", {rests}), of.at(operand)});
+      const Id rests = operate("rests", {operand, value, shrink ? *shrink : constant(1)});
+      operands_.push_back({name, rests, of.at(operand)});
       put_in_units(operands_.back(), partial("u" + name), shrink);
     }
   }

@@ -78,6 +78,7 @@ class Differentiator : Rewrite {
     }
     const Id place = to.add(node);
     node.name.clear();
+    node.quiet = true;
     for (const Order& order : slots[from[id].slot()]) {
       node.value += 1;
       of_[place][order] = to.add(node);

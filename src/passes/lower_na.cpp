@@ -57,12 +57,12 @@ class Lowering : Rewrite {
     for (at_ = 0; at_ < from.size(); ++at_) {
       const Node& node = from[at_];
       Args args;
-      for (const Id operand : node.operands) args.push_back(values_[operand]);
+      for (const Id operand : node.operands) args.push_back(heard(values_[operand]));
       if (!has_value(node.code())) {
         places[at_] = statement(node, args);
         continue;
       }
-      values_[at_] = is_pure(node.code()) ? pure(node, args) : pinned(node, args);
+      values_[at_] = heard(is_pure(node.code()) ? pure(node, args) : pinned(node, args));
       name(values_[at_].term, node.name);
     }
     return std::move(to);
@@ -121,6 +121,12 @@ class Lowering : Rewrite {
   }
 
   Tracked never_na(Type type, Id term) const { return {type, term, no_}; }
+
+  // What the node that is being lowered knows of a value.
+  Tracked heard(const Tracked& value) const {
+    return from[at_].quiet ? never_na(value.type, value.term) : value;
+  }
+
   Tracked with_na(Type type, Id term, Id na) const { return {type, term, na, na == no_}; }
 
   // A value as it is held in memory.
@@ -189,7 +195,6 @@ class Lowering : Rewrite {
   }
 
   Tracked real_result(Id term, const Args& args, Flag flag = Flag::nan) {
-    if (from[at_].quiet) return never_na(Type::real, term);
     const ir::Nan rule = from[at_].op->nan;
     const Id is_nan = test(Code::nan_bits, term);
     if (rule == ir::Nan::warns) {

@@ -49,7 +49,10 @@ ir::Graph graph_for(const Model& model, const std::vector<Use>& uses) {
     if (weight) output = graph.add({&ir::operation("times", 2), Type::real, {*weight, output}});
     outputs.push_back(output);
   }
+  const Id first_output = graph.size();
   finish(graph, outputs);
+  // A sum does not tell NA from NaN.
+  for (Id id = first_output; id < graph.size(); ++id) graph.nodes[id].quiet = true;
   return graph;
 }
 

@@ -130,6 +130,8 @@ Build assemble(const Kernel& kernel, const Target& target, const Resources& reso
 
   Build build;
   build.trusted = target.generated;
+  build.has_choices =
+      target.generated && linked.defined.count("sg_chain") + linked.defined.count("SG_R_LANES") > 0;
   build.text = preamble(kernel, target, resources);
   if (target.toolchain == Toolchain::opencl) {
     build.text += "#ifdef SG_SPLIT_FMA\n#define fma sg_split_fma\n#endif\n" +

@@ -1,5 +1,10 @@
 // The chain rule's arithmetic, and the ranges that rules of differentiation keep to.
 
+// An infinite operand may move infinitely fast, and yet not move a finite value.
+SG_FN int sg_rests(real operand, real value, real shrink) {
+  return (sg_r_is_infinite(operand) & sg_is_finite(value)) | (shrink == SG_R(0.0));
+}
+
 // tangent * slope. What does not move changes nothing, however steep the slope; and where an
 // operation `rests`, no tangent moves it.
 SG_FN real sg_chain(real tangent, real slope, int rests) {
