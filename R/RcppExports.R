@@ -181,8 +181,8 @@ cpp_is_live <- function(pointer) {
     .Call(`_strictgpu_cpp_is_live`, pointer)
 }
 
-cpp_model_pass <- function(shards, coefficients, asked, side, outputs) {
-    .Call(`_strictgpu_cpp_model_pass`, shards, coefficients, asked, side, outputs)
+cpp_model_pass <- function(shards, coefficients, asked, careful, side, outputs) {
+    .Call(`_strictgpu_cpp_model_pass`, shards, coefficients, asked, careful, side, outputs)
 }
 
 cpp_operation <- function(name, parameters, tree, tables, random, coerces, counts, with_rules) {

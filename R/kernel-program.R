@@ -7,12 +7,12 @@
 # checked here, with the library functions that it calls, and it may use SG_EACH and the sg_*
 # parameters. `general` says that a user's range will be launched, whatever the signature.
 # `is_long` marks a generated kernel with much work for each element, and `loops` one that has
-# a loop of the user's.
+# a loop of the user's. For `registers`, see Build::registers.
 build_program <- function(code, name = NULL, precision = NULL, device = NULL, generated = TRUE,
                           defines = NULL, include = NULL, options = character(), general = FALSE,
-                          is_long = FALSE, loops = FALSE) {
+                          is_long = FALSE, loops = FALSE, registers = 0) {
   request <- program_request(code, name, precision, generated, defines, include, options, general)
-  request$is_long <- is_long
+  request[c("is_long", "registers")] <- list(is_long, registers)
   kernel <- cpp_read_kernel(request$text, request$name, request$read)
   needs <- kernel_needs(kernel, options)
   if (kernel$precision == "double" && (generated || nzchar(cpp_link_library(kernel$text)))) {
@@ -48,7 +48,7 @@ program_request <- function(code, name = NULL, precision = NULL, generated = TRU
   source <- if (is.list(code)) code else read_source(code)
   list(
     text = source$text, name = name %||% "", generated = generated, general = general,
-    options = options, is_long = FALSE, loops = FALSE,
+    options = options, is_long = FALSE, registers = 0, loops = FALSE,
     read = read_options(source, precision, defines, include)
   )
 }

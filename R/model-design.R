@@ -54,7 +54,8 @@ model_design <- function(frames, precision) {
 # The levels of the factor that stands in for an indexed one. No name of a user's has them.
 stand_in <- c("\001a\001", "\001b\001", "\001c\001")
 
-# matrix       from model.matrix(), with every row of an indexed variable at its second level
+# matrix       from model.matrix(), with every row of an indexed variable at its second level. It
+#              has no column if there is no term
 # dense        its columns that are no intercept and no lookup's
 # positions    among the coefficients, of the intercept and then of those
 # lookups      each has a `variable`, its `codes`, the `column` of `matrix` that multiplies it (or
@@ -73,14 +74,18 @@ predictor_design <- function(frame, contrasts, indexed) {
   if (ncol(first) > most_columns + 1L) {
     abort_gpu("unsupported", sprintf("A model may have at most %d dense columns.", most_columns))
   }
-  matrix <- as_argument_error(stats::model.matrix(terms, frame, contrasts))
-  labels <- as.character(colnames(matrix))
+  assign <- attr(first, "assign")
+  matrix <- if (any(assign > 0L)) {
+    as_argument_error(stats::model.matrix(terms, frame, contrasts))
+  } else {
+    matrix(0, nrow(frame), 0L)
+  }
+  labels <- as.character(colnames(first))
   design <- list(
-    terms = terms, xlevels = levels, contrasts = attr(matrix, "contrasts"), indexed = indexed,
+    terms = terms, xlevels = levels, contrasts = attr(first, "contrasts"), indexed = indexed,
     has_intercept = attr(terms, "intercept") == 1L, offset = stats::model.offset(frame),
     matrix = matrix, dense = integer(), positions = integer(), lookups = list()
   )
-  assign <- attr(matrix, "assign")
   names <- list()
   count <- 0L
   for (term in unique(assign)) {
@@ -198,8 +203,9 @@ outer_columns <- function(design, x) {
 # A predictor's value in each row, for its own part of theta.
 predictor_values <- function(design, theta) {
   weights <- numeric(ncol(design$matrix))
-  weights[c(if (design$has_intercept) 1L, design$dense)] <- theta[design$positions]
+  weights[design$dense] <- theta[utils::tail(design$positions, length(design$dense))]
   values <- as.vector(design$matrix %*% weights) + (design$offset %||% 0)
+  if (design$has_intercept) values <- values + theta[[1L]]
   for (lookup in design$lookups) {
     table <- replace(theta[lookup$positions], is.na(lookup$positions), 0)
     values <- values + table[lookup$codes] * lookup_multiplier(design, lookup)
@@ -213,7 +219,8 @@ lookup_multiplier <- function(design, lookup) {
 
 # The predictor's whole model matrix, for theta. It is sparse if there are lookups.
 predictor_matrix <- function(design) {
-  dense <- unname(design$matrix[, c(if (design$has_intercept) 1L, design$dense), drop = FALSE])
+  dense <- unname(design$matrix[, design$dense, drop = FALSE])
+  if (design$has_intercept) dense <- cbind(1, dense, deparse.level = 0L)
   if (length(design$lookups) == 0L) {
     return(dense)
   }

@@ -3,13 +3,19 @@
 # With more coefficients, matrices that have a column for each are sparse.
 most_dense <- 5000L
 
-# `asked` is a schedule::Asked.
+# `asked` is a schedule::Asked; for care, see plan_model().
 model_pass <- function(state, theta, asked, outputs = 0L) {
   design <- state$design
   point <- numeric(design$size)
   point[design$places] <- theta
-  job <- list(point = point, asked = asked, side = design$side, outputs = outputs)
-  placed_pass(model_placement(state), job)
+  careful <- outputs > 0L || isTRUE(state$needs_care)
+  job <- list(point = point, asked = asked, careful = careful, side = design$side, outputs = outputs)
+  found <- placed_pass(model_placement(state), job)
+  if (careful || !is.finite(found$value) || is.finite(sum(found$sums))) {
+    return(found)
+  }
+  job$careful <- state$needs_care <- TRUE
+  placed_pass(state$placed, job)
 }
 
 model_gradient <- function(state, theta) {

@@ -129,9 +129,10 @@ cut_rows <- function(rows, row_bytes, device) {
 
 upload_shard <- function(placed, shard) {
   device <- shard$device
+  least <- c(double = 40960, single = 20480)[[placed$precision]]
   # The tests try a GPU's kernels on any device that has work-groups.
   grouped <- the$grouped_models %||%
-    (device$type != "cpu" && device$max_group >= 128 && device$local_memory >= 16384)
+    (device$type != "cpu" && device$max_group >= 128 && device$local_memory >= least)
   cpp_model_shard(
     placed$operation, placed$request, shard$rows[["first"]], shard$rows[["count"]],
     placed$precision, device$id, grouped
@@ -143,7 +144,9 @@ placed_pass <- function(placed, job) {
   if (!is.null(placed$cluster)) {
     return(joined_passes(call_shard_workers(placed, "worker_pass", placed$id, job), job))
   }
-  run <- function(pointers) cpp_model_pass(pointers, job$point, job$asked, job$side, job$outputs)
+  run <- function(pointers) {
+    cpp_model_pass(pointers, job$point, job$asked, job$careful, job$side, job$outputs)
+  }
   pointers <- lapply(placed$shards, `[[`, "pointer")
   if (all(lengths(pointers) > 0L)) {
     return(run(pointers))

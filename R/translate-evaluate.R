@@ -33,7 +33,7 @@ build_generated <- function(key, kernel, precision, device) {
     build_shadowed(program_request(kernel$text, kernel$name, precision), kernel$text)
   } else {
     build_program(kernel$text, kernel$name, precision, device,
-      is_long = kernel$is_long, loops = kernel$loops
+      is_long = kernel$is_long, loops = kernel$loops, registers = kernel$registers
     )
   }
   kernel$program <- program$pointer

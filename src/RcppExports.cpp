@@ -506,16 +506,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_model_pass
-SEXP cpp_model_pass(Rcpp::List shards, SEXP coefficients, int asked, int side, int outputs);
-RcppExport SEXP _strictgpu_cpp_model_pass(SEXP shardsSEXP, SEXP coefficientsSEXP, SEXP askedSEXP, SEXP sideSEXP, SEXP outputsSEXP) {
+SEXP cpp_model_pass(Rcpp::List shards, SEXP coefficients, int asked, bool careful, int side, int outputs);
+RcppExport SEXP _strictgpu_cpp_model_pass(SEXP shardsSEXP, SEXP coefficientsSEXP, SEXP askedSEXP, SEXP carefulSEXP, SEXP sideSEXP, SEXP outputsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< Rcpp::List >::type shards(shardsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type coefficients(coefficientsSEXP);
     Rcpp::traits::input_parameter< int >::type asked(askedSEXP);
+    Rcpp::traits::input_parameter< bool >::type careful(carefulSEXP);
     Rcpp::traits::input_parameter< int >::type side(sideSEXP);
     Rcpp::traits::input_parameter< int >::type outputs(outputsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_model_pass(shards, coefficients, asked, side, outputs));
+    rcpp_result_gen = Rcpp::wrap(cpp_model_pass(shards, coefficients, asked, careful, side, outputs));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1012,7 +1013,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_model_shard", (DL_FUNC) &_strictgpu_cpp_model_shard, 7},
     {"_strictgpu_cpp_model_free", (DL_FUNC) &_strictgpu_cpp_model_free, 1},
     {"_strictgpu_cpp_is_live", (DL_FUNC) &_strictgpu_cpp_is_live, 1},
-    {"_strictgpu_cpp_model_pass", (DL_FUNC) &_strictgpu_cpp_model_pass, 5},
+    {"_strictgpu_cpp_model_pass", (DL_FUNC) &_strictgpu_cpp_model_pass, 6},
     {"_strictgpu_cpp_operation", (DL_FUNC) &_strictgpu_cpp_operation, 8},
     {"_strictgpu_cpp_functions", (DL_FUNC) &_strictgpu_cpp_functions, 1},
     {"_strictgpu_cpp_render", (DL_FUNC) &_strictgpu_cpp_render, 6},

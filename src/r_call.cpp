@@ -204,7 +204,7 @@ Built glue::build_generated(const Value& where, const std::string& key,
   strictgpu::Executable& kernel = glue::program_of(VECTOR_ELT(entry, 0));
   const auto type = static_cast<Type>(Rf_asInteger(VECTOR_ELT(entry, 1)));
   return {&kernel,
-          {type, Rf_asReal(VECTOR_ELT(entry, 2)), kernel.is_long, kernel.loops},
+          {type, Rf_asReal(VECTOR_ELT(entry, 2)), kernel.is_long, 0, kernel.loops},
           std::make_shared<Rcpp::RObject>(entry)};
 }
 

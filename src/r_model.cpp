@@ -55,20 +55,20 @@ HostVector part_of(SEXP x, std::size_t first, std::size_t count) {
 }
 
 // Shards on different devices run side by side, and only the first's thread may call R.
-void run_all(const std::vector<Shard*>& shards, Asked asked, const HostVector& coefficients,
+void run_all(const std::vector<Shard*>& shards, Asked asked, bool careful, const HostVector& coefficients,
              std::vector<Totals>& totals, Services& services) {
   for (std::size_t first = 0, end = 0; first < shards.size(); first = end) {
     std::map<const strictgpu::Device*, std::size_t> round;
     while (end < shards.size() && round.emplace(&shards[end]->device(), end).second) {
-      shards[end++]->prepare(asked, coefficients.length, services);
+      shards[end++]->prepare(asked, careful, coefficients.length, services);
     }
     std::vector<std::future<void>> others;
     for (std::size_t k = first + 1; k < end; ++k) {
       others.push_back(std::async(std::launch::async, [&, k] {
-        shards[k]->run(asked, coefficients, totals[k], [](double) {});
+        shards[k]->run(coefficients, totals[k], [](double) {});
       }));
     }
-    shards[first]->run(asked, coefficients, totals[first], services.poll);
+    shards[first]->run(coefficients, totals[first], services.poll);
     for (std::future<void>& other : others) other.get();
   }
 }
@@ -135,7 +135,7 @@ bool cpp_is_live(SEXP pointer) {
 // The log-likelihood's `value` over `shards`, and its `sums`; see model::Totals. `asked` is a
 // schedule::Asked. If that is by row, it gives a matrix of so many `outputs` for each shard.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_model_pass(Rcpp::List shards, SEXP coefficients, int asked, int side, int outputs) {
+SEXP cpp_model_pass(Rcpp::List shards, SEXP coefficients, int asked, bool careful, int side, int outputs) {
   return glue::with_services([&](Services& services) -> Rcpp::RObject {
     const auto wanted = static_cast<Asked>(asked);
     const HostVector point = glue::borrow(coefficients, "par");
@@ -154,7 +154,7 @@ SEXP cpp_model_pass(Rcpp::List shards, SEXP coefficients, int asked, int side, i
       rows[i] = glue::new_vector(strictgpu::ScalarType::f64, cells);
       totals.back().rows = REAL(rows[i]);
     }
-    run_all(parts, wanted, point, totals, services);
+    run_all(parts, wanted, careful, point, totals, services);
     if (wanted > Asked::hessian) return SEXP(rows);
     for (const Totals& one : totals) {
       all.add_value(one.high, one.low);

@@ -148,8 +148,12 @@ struct Build {
   // Ours, with much work for each element. Left alone, NVIDIA's compiler gives such a kernel so
   // many registers that too few threads fit on the card to keep it busy.
   bool is_long = false;
+  unsigned registers = 0;  // the most for a thread on NVIDIA's cards, if ours needs another limit
   // Ours, with many conditions. GCC's passes over those leave a loop that it cannot vectorise.
   bool has_choices = false;
+
+  // 0 if there is no limit.
+  unsigned most_registers() const { return registers == 0 && is_long ? 64 : registers; }
 };
 
 class Device {

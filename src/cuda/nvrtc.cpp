@@ -165,7 +165,9 @@ std::string target_for(int architecture, const std::vector<int>& known) {
 std::vector<std::string> nvrtc_flags(const Build& build, const std::string& target) {
   std::vector<std::string> flags{"--gpu-architecture=" + target, "--std=c++17", "--fmad=false",
                                  "--device-as-default-execution-space"};
-  if (build.is_long) flags.emplace_back("--maxrregcount=64");
+  if (const unsigned most = build.most_registers()) {
+flags.push_back("--maxrregcount=" + std::to_string(most));
+}
   flags.insert(flags.end(), build.options.begin(), build.options.end());
   return flags;
 }

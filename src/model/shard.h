@@ -5,9 +5,12 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
+#include "model/products.h"
 #include "model/runs.h"
+#include "model/states.h"
 #include "schedule/model.h"
 #include "vector/run.h"
 
@@ -42,36 +45,30 @@ class Shard {
         Device& device, Precision precision, bool grouped, const Poll& poll);
 
   // All that a pass needs of R: its kernels, and room on the device. It must precede each run().
-  void prepare(Asked asked, std::size_t coefficients, vector::Services& services);
+  void prepare(Asked asked, bool careful, std::size_t coefficients, vector::Services& services);
   // May run on any thread. Throws if a loop met its bound.
-  void run(Asked asked, const HostVector& coefficients, Totals& totals, const Poll& poll);
+  void run(const HostVector& coefficients, Totals& totals, const Poll& poll);
 
   Device& device() const { return *place_.device; }
   std::size_t rows() const { return rows_; }
-  const schedule::Model& model() const { return model_; }
-  const std::vector<schedule::Use>& uses(Asked asked) const { return passes_.at(asked).plan.uses; }
 
  private:
-  // The sums of one stored derivative against the columns of one or two predictors.
-  struct Products {
-    std::size_t slot = 0;
-    std::unique_ptr<Array> columns;  // see render_products()
-    std::vector<long> places;        // the coefficient of each, or -1
-    bool is_gradient = false;
-  };
-
   struct Pass {
+    Asked asked = Asked::gradient;
     schedule::ModelPlan plan;
-    vector::Built kernel;
+    vector::Built kernel, products_kernel, runs_kernel;
     std::size_t chunk = 0;  // the most rows in a launch
+    std::size_t piece = 0;  // the most that are done before an interrupt is looked for
     std::vector<Products> products;
+    std::vector<Runs> runs;  // of each factor, for a gradient
   };
 
-  Pass make_pass(Asked asked, vector::Services& services);
-  Products make_products(const schedule::Use& use, const Poll& poll) const;
-  std::size_t chunk_for(const Pass& pass) const;
+  Pass make_pass(Asked asked, bool careful, vector::Services& services);
+  void cut(Pass& pass) const;
+  // The arguments that the kernels over stored derivatives begin with.
+  Launch over_stored(const Executable& kernel, std::size_t count, Chunk chunk, std::size_t slot) const;
   void sum_rows(const Pass& pass, Chunk chunk, Totals& totals);
-  void sum_products(const Pass& pass, const Products& products, Chunk chunk, Totals& totals);
+  void join_rows(const Pass& pass, const std::vector<double>& states, Totals& totals) const;
   void sum_levels(const Pass& pass, Chunk chunk, Totals& totals);
 
   std::shared_ptr<const vector::Operation> row_;
@@ -82,11 +79,11 @@ class Shard {
   std::unique_ptr<Array> design_;
   std::vector<std::unique_ptr<Array>> factors_;
   std::vector<vector::Input> inputs_;
-  std::vector<Runs> runs_;  // of each factor, in the chunks of a gradient
-  std::map<Asked, Pass> passes_;
-  vector::Built products_kernel_, runs_kernel_;
+  std::map<std::pair<Asked, bool>, Pass> passes_;
   // From prepare() to the end of run().
-  std::unique_ptr<Array> coefficients_, stored_, states_;
+  const Pass* pass_ = nullptr;
+  std::unique_ptr<Array> coefficients_, stored_;
+  std::unique_ptr<States> states_;
 };
 
 }  // namespace strictgpu::model

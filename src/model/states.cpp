@@ -1,42 +1,68 @@
 #include "model/states.h"
 
+#include <utility>
+
 #include "core/binding.h"
 
 namespace strictgpu::model {
 
-Launch::Launch(const Executable& kernel, const Array& states) : kernel_(kernel), states_(states) {
-  with(states);
-}
-
 Launch& Launch::with(const Array& array) {
-  operands_.push_back({{}, &array});
+  operands.push_back({{}, &array});
   return *this;
 }
 
 Launch& Launch::with(double number) {
-  operands_.push_back({{&numbers_.emplace_back(number), ScalarType::f64, 1, "a number"}, nullptr});
+  operands.push_back({{&numbers_.emplace_back(number), ScalarType::f64, 1, "a number"}, nullptr});
   return *this;
 }
 
-std::vector<double> Launch::run(std::size_t groups, std::size_t items, std::size_t words) const {
-  Binding binding(kernel_, operands_, false);
+States::States(Device& device, ScalarType type) : device_(device), type_(type) {
+  bool is_reached = false;
+  with_slot(device, [&](Slot& slot) { is_reached = slot.address().has_value(); });
+  buffer_ = std::make_unique<Array>(device, type, is_reached ? 1 : room());
+}
+
+void States::add(const Launch& launch, std::size_t groups, std::size_t items, std::size_t words,
+                 Join join) {
+  if (used_ + words > room()) flush();
+  auto at = static_cast<double>(used_);
+  std::vector<Operand> operands = {{{}, buffer_.get()}, {{&at, ScalarType::f64, 1, "at"}, nullptr}};
+  operands.insert(operands.end(), launch.operands.begin(), launch.operands.end());
+  Binding binding(launch.kernel, operands, false);
   for (const auto& [index, operand] : binding.pointers) {
     binding.arguments[index] = Argument::of(operand->array->buffer());
   }
   Range range;
   range.local = {items, 1, 1};
   range.global[0] = groups * items;
-  std::vector<double> sums(words);
-  with_slot(*kernel_.device, [&](Slot& slot) {
+  waiting_.push_back({launch.kernel.program.get(),
+                      std::move(binding.arguments),
+                      range,
+                      {used_, words},
+                      std::move(join)});
+  used_ += words;
+}
+
+void States::flush() {
+  std::vector<Waiting> waiting = std::exchange(waiting_, {});
+  const std::size_t bytes = std::exchange(used_, 0) * size_of(type_);
+  if (waiting.empty()) return;
+  with_slot(device_, [&](Slot& slot) {
     const auto address = slot.address();
-    if (address) binding.arguments[0] = Argument::at(*address);
-    slot.queue().launch(*kernel_.program, binding.arguments, range);
-    if (!address)
-      slot.queue().read(states_.buffer(), 0, slot.data(), words * size_of(states_.type));
+    for (Waiting& one : waiting) {
+      if (address) one.arguments[0] = Argument::at(*address);
+      slot.queue().launch(*one.program, one.arguments, one.range);
+    }
+    if (!address) slot.queue().read(buffer_->buffer(), 0, slot.data(), bytes);
     slot.queue().finish();
-    unpack(slot.data(), states_.type, words, {sums.data(), ScalarType::f64, words, {}}, 0);
+    std::vector<double> states;
+    for (const Waiting& one : waiting) {
+      states.resize(one.words.count);
+      unpack(slot.data() + one.words.first * size_of(type_), type_, states.size(),
+             {states.data(), ScalarType::f64, states.size(), {}}, 0);
+      one.join(states);
+    }
   });
-  return sums;
 }
 
 }  // namespace strictgpu::model

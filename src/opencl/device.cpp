@@ -266,8 +266,8 @@ class ClDevice : public Device {
     }
     if (build.trusted && info.cuts_loops()) flags.emplace_back("-DSG_LLVMPIPE");
     if (!info.fma) flags.emplace_back("-DSG_NO_FMA");
-    if (build.is_long && info.platform == "NVIDIA CUDA") {
-      flags.emplace_back("-cl-nv-maxrregcount=64");
+    if (build.most_registers() > 0 && info.platform == "NVIDIA CUDA") {
+      flags.emplace_back("-cl-nv-maxrregcount=" + std::to_string(build.most_registers()));
     }
     flags.insert(flags.end(), build.options.begin(), build.options.end());
     return flags;

@@ -44,7 +44,8 @@ class RowsWriter {
       blanks["uses"] += use(plan_.uses[k], out);
     }
     schedule::Traits traits = plan_.row.traits;
-    traits.is_long = false;  // a limit on registers would spill the sums
+    traits.is_long = false;  // that limit on registers would spill the sums
+ traits.registers = std::getenv("SG_REG") ? std::atoi(std::getenv("SG_REG")) : 0;
     const std::string body = is_blocked() ? blocked_rows : grouped_rows;
     return {"r_model", filled(rows_head + body, blanks), traits};
   }
@@ -115,6 +116,7 @@ class RowsWriter {
                    : held.count(one.first_column) > 0 ? held_terms
                                                       : passing_terms;
       }
+      if (one.columns > 0 && plan_.reads_ahead) pattern += next_rows;
       text += filled(pattern, blanks_of(one));
     }
     return text;
@@ -140,7 +142,7 @@ class RowsWriter {
     blanks["out"] = out;
     std::string pattern;
     if (use.sum) {
-      blanks.insert({{"sum", to_string(*use.sum)}, {"at", to_string(*use.sum + 1)}});
+      blanks.insert({{"sum", to_string(*use.sum)}, {"next", to_string(*use.sum + 1)}});
       pattern += is_blocked() ? "    state[@sum@] += sg_r_block_sum(@out@, rows);\n"
                               : "    sums[@sum@] += @out@;\n";
     }
@@ -165,14 +167,20 @@ Kernel render_rows(const schedule::Model& model, const schedule::ModelPlan& plan
 }
 
 Kernel render_products(bool grouped) {
-  Blanks blanks = {{"side", to_string(schedule::tile_side(grouped))},
+  const schedule::Tiling tiling = schedule::tiling(grouped);
+  Blanks blanks = {{"side", to_string(tiling.side)},
+                   {"runs", to_string(tiling.runs)},
+                   {"record", to_string(tiling.record())},
+                   {"columns", to_string(3 + 2 * tiling.tiles)},
                    {"items", to_string(schedule::kTileItems)},
-                   {"most", to_string(schedule::kTilesInGroup)},
-                   {"lane", grouped ? "" : "[lane]"}};
+                   {"slab", to_string(schedule::kSlabRows)},
+                   {"id", grouped ? "get_group_id(0)" : "get_global_id(0)"}};
   blanks["row"] = filled(tile_row, blanks);
-  blanks["place"] = filled(grouped ? grouped_place : blocked_place, blanks);
+  schedule::Traits traits;
+  traits.registers = 65536 / (tiling.tiles * schedule::kTileItems) / 8 * 8;  // a whole team fits
+  if (!grouped) traits.registers = 0;
   const std::string body = grouped ? grouped_products : blocked_products;
-  return {"r_products", filled(products_head + body, blanks), {}};
+  return {"r_products", filled(products_head + body, blanks), traits};
 }
 
 Kernel render_runs() { return {"r_runs", runs_kernel, {}}; }

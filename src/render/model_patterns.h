@@ -4,7 +4,7 @@
 namespace strictgpu::render {
 
 constexpr const char* rows_head = R"(@element@
-__kernel void r_model(__global real* output, const uint end, const uint first,
+__kernel void r_model(__global real* output, const uint at, const uint end, const uint first,
     __global const real* design, const uint stride, __global const real* coefficients,
     __global real* stored, const uint room, const uint share@parameters@) {
 @hoisted@  int status = 0;
@@ -20,7 +20,7 @@ constexpr const char* grouped_rows = R"(  __local real table[8 * (@size@ + 1)];
 @predictors@@declarations@    sg_r_two_sum(&high, &low, out0 = @call@);
 @uses@  }
   const int item = (int)get_local_id(0);
-  __global real* state = output + get_group_id(0) * @words@;
+  __global real* state = output + at + get_group_id(0) * @words@;
   table[item] = high;
   table[@size@ + item] = low;
   table[2 * @size@ + item] = @stopped@;
@@ -56,6 +56,14 @@ constexpr const char* held_columns = R"(    real @held@[@columns@];
     SG_UNROLL for (int j = 0; j < @columns@; ++j) @held@[j] = design[(@column@ + j) * (size_t)stride + i];
 )";
 
+// While it works on a row, each of 32 neighbours asks for their next rows of every 32nd column.
+constexpr const char* next_rows = R"(    for (uint j = (uint)get_local_id(0) % 32u; j < @columns@u; j += 32u) {
+      const uint next = min(i - (uint)get_local_id(0) % 32u + (uint)get_global_size(0), end - 1u);
+      SG_PREFETCH(design + (@column@ + j) * (size_t)stride + next);
+      SG_PREFETCH(design + (@column@ + j) * (size_t)stride + min(next + 16u, end - 1u));
+    }
+)";
+
 constexpr const char* held_terms =
     R"(    SG_UNROLL for (int j = 0; j < @columns@; ++j) @x@ = fma(@held@[j], coefficients[@slope@ + j], @x@);
 )";
@@ -67,13 +75,13 @@ constexpr const char* passing_terms = R"(#pragma unroll 8
 )";
 
 constexpr const char* held_sums =
-    R"(    SG_UNROLL for (int j = 0; j < @columns@; ++j) sums[@at@ + j] = fma(@out@, @held@[j], sums[@at@ + j]);
+    R"(    SG_UNROLL for (int j = 0; j < @columns@; ++j) sums[@next@ + j] = fma(@out@, @held@[j], sums[@next@ + j]);
 )";
 
 // A block of rows stays in the cache from the predictor to the sums, and each loop over it
 // vectorises.
 constexpr const char* blocked_rows =
-    R"(  __global real* state = output + get_global_id(0) * @words@;
+    R"(  __global real* state = output + at + get_global_id(0) * @words@;
   for (int k = 0; k < @words@; ++k) state[k] = SG_R(0.0);
   const uint begin = first + (uint)get_global_id(0) * share;
   const uint stop = begin + min(end - begin, share);
@@ -106,7 +114,7 @@ constexpr const char* block_terms = R"(    for (int j = 0; j < @columns@; ++j) {
 )";
 
 constexpr const char* block_sums = R"(    for (int j = 0; j < @columns@; ++j) {
-      state[@at@ + j] += sg_r_block_dot(@out@, design + (@column@ + j) * (size_t)stride + block, rows);
+      state[@next@ + j] += sg_r_block_dot(@out@, design + (@column@ + j) * (size_t)stride + block, rows);
     }
 )";
 
@@ -115,68 +123,89 @@ constexpr const char* block_store =
 )";
 
 constexpr const char* products_head = R"(
-__kernel void r_products(__global real* output, const uint count, const uint first,
+__kernel void r_products(__global real* output, const uint at, const uint count, const uint first,
     __global const real* design, const uint stride, __global const real* stored, const uint start,
-    __global const int* columns, const uint first_tile, const uint tiles, const uint share) {
-@place@  int column[2 * @side@];
-  SG_UNROLL for (int j = 0; j < 2 * @side@; ++j) {
-    column[j] = columns[(first_tile + min(tile, tiles - 1u)) * (2 * @side@) + j];
-  }
+    __global const int* table, const uint first_team, const uint teams, const uint tiles,
+    const uint share) {
+  const uint part = (uint)@id@ / teams;
+  __global const int* team = table + (first_team + (uint)@id@ % teams) * @record@;
   __global const real* weights = stored + start;
   __global const real* origin = design + first;
-  __global real* state = output + (part * tiles + tile) * (@side@ * @side@);
-)";
-
-constexpr const char* tile_row = R"(real x[2 * @side@];
-      SG_UNROLL for (int j = 0; j < 2 * @side@; ++j) {
-        const real loaded = (origin + (size_t)max(column[j], 0) * stride)[i];
-        x[j] = column[j] < 0 ? SG_R(1.0) : loaded;
-      }
-      const real weight = weights[i];
-      SG_UNROLL for (int a = 0; a < @side@; ++a) {
-        const real weighted = weight * x[a];
-        SG_UNROLL for (int b = 0; b < @side@; ++b) {
-          sums[a * @side@ + b]@lane@ = fma(weighted, x[@side@ + b], sums[a * @side@ + b]@lane@);
-        }
-      })";
-
-// The tiles of a work-group read the same rows at about the same time, so its cache serves most.
-constexpr const char* grouped_place = R"(  __local real table[@items@ * @most@];
-  const uint item = (uint)get_local_id(0);
-  const uint together = (uint)get_local_size(0) / @items@u;
-  const uint teams = (tiles + together - 1u) / together;
-  const uint part = (uint)get_group_id(0) / teams;
-  const uint tile = (uint)get_group_id(0) % teams * together + item / @items@u;
-)";
-
-constexpr const char* grouped_products = R"(  real sums[@side@ * @side@];
-  SG_UNROLL for (int k = 0; k < @side@ * @side@; ++k) sums[k] = SG_R(0.0);
+  const uint before = (uint)(team[0] - table[first_team * @record@]);
+  __global real* state = output + at + (part * tiles + before) * (@side@ * @side@);
   const uint stop = min(count, (part + 1u) * share);
-  for (uint i = part * share + item % @items@u; i < stop; i += @items@u) {
-      @row@
-  }
-  SG_UNROLL for (int k = 0; k < @side@ * @side@; ++k) {
-    table[item] = sums[k];
+)";
+
+// A team copies a slab of rows to local memory, with the weights first, and each of its tiles reads
+// it there. Left to share it through the cache, they take three times as long.
+constexpr const char* grouped_products = R"(  __local real slab[(@runs@ * @side@ + 1) * @slab@];
+  const int lane = (int)get_local_id(0) % @items@;
+  const int tile = (int)get_local_id(0) / @items@;
+  const int left = (team[3 + 2 * tile] * @side@ + 1) * @slab@ + lane;
+  const int right = (team[4 + 2 * tile] * @side@ + 1) * @slab@ + lane;
+  real sums[@side@ * @side@];
+  SG_UNROLL for (int k = 0; k < @side@ * @side@; ++k) sums[k] = SG_R(0.0);
+  for (uint top = part * share; top < stop; top += @slab@u) {
+#pragma unroll 2
+    for (int j = tile; j <= team[2] * @side@; j += (int)get_local_size(0) / @items@) {
+      const int column = j == 0 ? 0 : team[@columns@ + j - 1];
+      __global const real* from = j == 0 ? weights : origin + (size_t)max(column, 0) * stride;
+      SG_PREFETCH(from + min(top + 2u * (@slab@u + (uint)lane), stop - 1u));
+      SG_UNROLL for (int k = 0; k < @slab@; k += @items@) {
+        const uint i = top + (uint)(k + lane);
+        const real x = from[min(i, stop - 1u)];
+        slab[j * @slab@ + k + lane] = i >= stop ? SG_R(0.0) : column < 0 ? SG_R(1.0) : x;
+      }
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (item % @items@u == 0u && tile < tiles) {
+#pragma unroll 1
+    for (int k = 0; k < @slab@; k += @items@) {
+      const real weight = slab[k + lane];
+      real weighted[@side@];
+      SG_UNROLL for (int b = 0; b < @side@; ++b) weighted[b] = weight * slab[right + b * @slab@ + k];
+      SG_UNROLL for (int a = 0; a < @side@; ++a) {
+        const real x = slab[left + a * @slab@ + k];
+        SG_UNROLL for (int b = 0; b < @side@; ++b) {
+          sums[a * @side@ + b] = fma(x, weighted[b], sums[a * @side@ + b]);
+        }
+      }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  SG_UNROLL for (int a = 0; a < @side@; ++a) {
+    SG_UNROLL for (int b = 0; b < @side@; ++b) {
+      slab[(tile * @side@ + b) * (@items@ + 1) + lane] = sums[a * @side@ + b];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (lane < @side@ && tile < team[1]) {
       real sum = SG_R(0.0);
-      for (uint j = 0u; j < @items@u; ++j) sum += table[item + j];
-      state[k] = sum;
+      for (int k = 0; k < @items@; ++k) sum += slab[(tile * @side@ + lane) * (@items@ + 1) + k];
+      state[(tile * @side@ + a) * @side@ + lane] = sum;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }
 )";
 
-constexpr const char* blocked_place = R"(  const uint part = (uint)get_global_id(0) / tiles;
-  const uint tile = (uint)get_global_id(0) % tiles;
-)";
+constexpr const char* tile_row = R"(real x[2 * @side@];
+      SG_UNROLL for (int j = 0; j < 2 * @side@; ++j) {
+        x[j] = sg_select(column[j] < 0, SG_R(1.0), (origin + (size_t)max(column[j], 0) * stride)[i]);
+      }
+      SG_UNROLL for (int a = 0; a < @side@; ++a) {
+        const real weighted = weights[i] * x[a];
+        SG_UNROLL for (int b = 0; b < @side@; ++b) {
+          sums[a * @side@ + b][lane] = fma(weighted, x[@side@ + b], sums[a * @side@ + b][lane]);
+        }
+      })";
 
-constexpr const char* blocked_products = R"(  real sums[@side@ * @side@][8];
+constexpr const char* blocked_products = R"(  int column[2 * @side@];
+  for (int j = 0; j < 2 * @side@; ++j) {
+    column[j] = team[@columns@ + team[3 + j / @side@] * @side@ + j % @side@];
+  }
+  real sums[@side@ * @side@][8];
   for (int k = 0; k < @side@ * @side@; ++k) {
     for (int lane = 0; lane < 8; ++lane) sums[k][lane] = SG_R(0.0);
   }
-  const size_t stop = min(count, (part + 1u) * share);
   size_t next = part * share;
   for (; next + 8 <= stop; next += 8) {
     SG_ROLLED for (int lane = 0; lane < 8; ++lane) {
@@ -197,7 +226,7 @@ constexpr const char* blocked_products = R"(  real sums[@side@ * @side@][8];
 )";
 
 constexpr const char* runs_kernel = R"(
-__kernel void r_runs(__global real* output, const uint count, const uint first,
+__kernel void r_runs(__global real* output, const uint at, const uint count, const uint first,
     __global const real* design, const uint stride, __global const real* stored, const uint start,
     __global const uint* bounds, const uint first_run, __global const uint* order,
     const int ordered, const int column) {
@@ -210,7 +239,7 @@ __kernel void r_runs(__global real* output, const uint count, const uint first,
       const real times = column < 0 ? SG_R(1.0) : design[(size_t)column * stride + i];
       sum = fma(stored[start + (i - first)], times, sum);
     }
-    output[run] = sum;
+    output[at + run] = sum;
   }
 }
 )";

@@ -1,6 +1,9 @@
 #include "schedule/model.h"
 
+#include <string_view>
 #include <utility>
+
+#include "passes/passes.h"
 
 namespace strictgpu::schedule {
 namespace {
@@ -11,6 +14,9 @@ using ir::Type;
 
 // A GPU's thread holds a row and its sums in registers, which is room for this many bytes of each.
 constexpr std::size_t kMostHeld = 320;
+
+// Below this cost, asking ahead only slows a pass that memory bounds anyway.
+constexpr double kLongRow = 350;
 
 std::vector<Use> uses_for(const Model& model, Asked asked) {
   std::vector<Use> uses(1);
@@ -56,13 +62,29 @@ ir::Graph graph_for(const Model& model, const std::vector<Use>& uses) {
   return graph;
 }
 
+ir::Graph without_care(ir::Graph graph) {
+  for (ir::Node& node : graph.nodes) {
+    const std::string_view name = node.op->name;
+    if (name == "chain") {
+      node.op = &ir::operation("*", 2);
+      node.operands.pop_back();
+    } else if (name == "boost") {
+      node = {&operation(Code::constant), Type::real, {}, 1};
+      node.varies = ir::Varies::never;
+    }
+  }
+  return graph;
+}
+
 }  // namespace
 
-ModelPlan plan_model(const Model& model, Asked asked, Precision precision, unsigned block) {
+ModelPlan plan_model(const Model& model, Asked asked, Precision precision, unsigned block, bool careful) {
   ModelPlan plan;
   plan.block = block;
   plan.uses = uses_for(model, asked);
-  plan.row = plan_map(graph_for(model, plan.uses), precision);
+  const ir::Graph graph = passes::differentiate(graph_for(model, plan.uses));
+  plan.row = plan_map(careful ? graph : without_care(graph), precision);
+  plan.reads_ahead = block == 0 && plan.row.traits.cost > kLongRow;
   plan.row.shape = Shape::rows;
   std::size_t held = 0;
   for (Use& use : plan.uses) {

@@ -62,15 +62,29 @@ struct ModelPlan {
   std::vector<Use> uses;  // one for each of its outputs
   std::size_t words = kValueWords;
   std::size_t slots = 0;
+  bool reads_ahead = false;  // whether a row is so much work that the next is asked for meanwhile
   unsigned block = 0;  // the rows that a CPU takes at once; 0 where work-groups read side by side
 };
 
-ModelPlan plan_model(const Model& model, Asked asked, Precision precision, unsigned block);
+// Unless it is `careful`, a derivative that meets 0 times infinity is not finite; the caller must
+// then ask again with care. Finite results are the same either way.
+ModelPlan plan_model(const Model& model, Asked asked, Precision precision, unsigned block,
+                     bool careful);
 
-// The products X' W X are summed in tiles of this many columns by as many.
-constexpr unsigned tile_side(bool grouped) { return grouped ? 8 : 4; }
+// The products X' W Z are summed in tiles, of one run of `side` columns by another. A work-group
+// takes a team of so many `tiles` at most, which have at most so many `runs` between them.
+struct Tiling {
+  unsigned side, tiles, runs;
 
-// In a work-group of that kernel, so many items share a tile, and there are at most so many tiles.
-constexpr unsigned kTileItems = 32, kTilesInGroup = 12;
+  // The numbers that describe a team; see render_products().
+  unsigned record() const { return 3 + 2 * tiles + side * runs; }
+};
+
+constexpr Tiling tiling(bool grouped) { return grouped ? Tiling{8, 12, 8} : Tiling{4, 1, 2}; }
+
+// So many items share a tile, and a team has so many rows in local memory at a time.
+constexpr unsigned kTileItems = 32, kSlabRows = 64;
+
+constexpr std::size_t divided_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 }  // namespace strictgpu::schedule

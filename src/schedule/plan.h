@@ -31,6 +31,7 @@ struct Traits {
   ir::Type type = ir::Type::real;  // of an element's first value
   double cost = 1;                 // of an element, very roughly, in arithmetic operations
   bool is_long = false;            // see Build::is_long
+  unsigned registers = 0;          // see Build::registers
   bool loops = false;              // see Executable::loops
 };
 

@@ -10,14 +10,14 @@ SG_FN real sg_log_of_ratio(real x, real y) {
   const real down = sg_select(b * SG_SQRT2 < a, SG_R(1.0), SG_R(0.0));
   const real base = fma(b, down, b);
   const real result =
-      sg_log_join((top.k - bottom.k) + (down - up), (fma(a, up, a) - base) / base, SG_R(0.0));
+      sg_log_join((top.k - bottom.k) + (down - up), sg_quotient(fma(a, up, a) - base, base), SG_R(0.0));
   const real edge = sg_log_edges(x, SG_R(0.0)) - sg_log_edges(y, SG_R(0.0));
   return result + edge;
 }
 
 // log(1 + w) - w. Far from 0 it takes the `logarithm` that the caller has.
 SG_FN real sg_log1pmx(real w, real logarithm) {
-  const real s = w / (SG_R(2.0) + w);
+  const real s = sg_quotient(w, SG_R(2.0) + w);
   const real square = s * s;
   const real cubic = fma(square, sg_log_pair_polynomial(square), SG_TWO_THIRDS);
   return sg_select(fabs(w) < SG_R(0.28), s * fma(square, cubic, -w), logarithm - w);
@@ -72,7 +72,7 @@ SG_FN real sg_psi_series(real u, real v, int order) {
 SG_FN real sg_psi_difference(real a, real b, int order) {
   const int is_small = a < (real)SG_PSI_SHIFT;
   const real start = a + sg_select(is_small, (real)SG_PSI_SHIFT, SG_R(0.0));
-  const real finite = sg_min(b, SG_R(0.25) * SG_MAX);
+  const real finite = sg_min(b, SG_HUGE);
   const real u = SG_R(1.0) / start;
   const real v = SG_R(1.0) / (start + finite);
   const real far = (finite * v) * u * sg_psi_series(u, v, order);
@@ -80,12 +80,12 @@ SG_FN real sg_psi_difference(real a, real b, int order) {
   real sum = SG_R(0.0);
   SG_UNROLL for (int k = SG_PSI_SHIFT - 1; k >= 0; --k) {
     const real near = a + (real)k;
-    const real share = finite / (near + finite);
-    const real inverse = SG_R(1.0) / near;
+    const real share = k > 0 ? finite * sg_inverse(near + finite) : finite / (a + finite);
+    const real inverse = k > 0 ? sg_inverse(near) : SG_R(1.0) / a;
     sum = fma(share * inverse, order ? (SG_R(2.0) - share) * inverse : SG_R(1.0), sum);
   }
   // What log1p(b / a), or its derivative, loses by the shift.
-  const real moved = (real)SG_PSI_SHIFT * (finite * v) / a;
+  const real moved = (real)SG_PSI_SHIFT * (finite * v) * (SG_R(1.0) / a);
   const real lost = order ? moved * u * ((a + start + finite) / (a + finite)) : sg_log1p(moved);
   return far + sg_select(is_small, sum - lost, SG_R(0.0));
 }

@@ -22,6 +22,13 @@ __constant__ double sg_coefficient = __builtin_bit_cast(double, bits);
 #define SG_ROUGH_INVERSE(result, x) asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(result) : "d"(x))
 #endif
 
+// Asks for a value to be brought to the cache.
+#if SG_CUDA || defined(__NV_CL_C_VERSION)
+#define SG_PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" : : "l"(address))
+#else
+#define SG_PREFETCH(address) (void)(address)
+#endif
+
 // A short loop that GCC vectorises only if it has not unrolled it first.
 #if SG_HOST && !defined(__clang__)
 #define SG_ROLLED _Pragma("GCC unroll 1")
