@@ -177,10 +177,6 @@ cpp_model_free <- function(shard) {
     invisible(.Call(`_strictgpu_cpp_model_free`, shard))
 }
 
-cpp_is_live <- function(pointer) {
-    .Call(`_strictgpu_cpp_is_live`, pointer)
-}
-
 cpp_model_pass <- function(shards, coefficients, asked, careful, side, outputs) {
     .Call(`_strictgpu_cpp_model_pass`, shards, coefficients, asked, careful, side, outputs)
 }

@@ -43,6 +43,16 @@ by_hazard <- function(near, far) {
   })
 }
 
+# A large shape moves the quantile almost in proportion, and that part would cancel in the second
+# derivative. The F distribution's rule leaves it out.
+gamma_quantile <- function(shape, scale) {
+  bquote(.(scale) * if (.(shape) > 1000) {
+    .(shape) * qf(x, 2 * .(shape), Inf, lower.tail = lower, log.p = logged)
+  } else {
+    qgamma(x, .(shape), scale = 1, lower.tail = lower, log.p = logged)
+  })
+}
+
 equivalents <- list(
   norm = list(q = located(quote(qnorm))),
   logis = list(q = located(quote(qlogis))),
@@ -51,11 +61,11 @@ equivalents <- list(
     p = quote(if (x > 0) pnorm(log(x), a, b, lower, logged) else 0),
     q = call("exp", located(quote(qnorm)))
   ),
-  gamma = alist(q = b * qgamma(x, a, scale = 1, lower.tail = lower, log.p = logged)),
-  chisq = alist(
-    d = dgamma(x, a / 2, scale = 2, log = logged),
-    p = pgamma(x, a / 2, scale = 2, lower.tail = lower, log.p = logged),
-    q = 2 * qgamma(x, a / 2, scale = 1, lower.tail = lower, log.p = logged)
+  gamma = list(q = gamma_quantile(quote(a), quote(b))),
+  chisq = list(
+    d = quote(dgamma(x, a / 2, scale = 2, log = logged)),
+    p = quote(pgamma(x, a / 2, scale = 2, lower.tail = lower, log.p = logged)),
+    q = gamma_quantile(quote(a / 2), 2)
   ),
   exp = list(
     d = quote(dweibull(x, 1, a, logged)), p = quote(pweibull(x, 1, a, lower, logged)),

@@ -58,7 +58,11 @@ distribution_rule <- function(kind, family, direct) {
   } else if (!is.null(given$tail)) {
     if (kind == "p") tail_statements(given, own) else quantile_statements(given, own)
   }
-  new_rule(operands, statements, refusals)
+  # A discrete quantile is a step, and so is any function of counts alone.
+  if (is.null(statements) && !(row$discrete && (kind == "q" || all(is_count[-1L])))) {
+    refusals[] <- sprintf("`%s()` has no rule of differentiation.", distribution$name)
+  }
+  new_rule(operands, c(bquote(is_density <- .(kind == "d")), statements), refusals)
 }
 
 statements_of <- function(...) unlist(lapply(list(...), function(x) as.list(x)[-1L]))

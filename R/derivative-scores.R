@@ -10,10 +10,14 @@
 # flat         whether the function is constant here
 #
 # `start` runs first, or `quantile` in its place; then `shared`; then `density` or `tail`.
+#
+# With a shape of 1 a density is smooth at 0, so beside 0 the point is too small a unit. If
+# `is_density`, a faint point is then moved up, and `stretch()` mends the one term that it changes.
 
 rule_helpers <- alist(
   per = function(x, unit) (x * boost(unit)) * (1 / (unit * boost(unit))),
   log_near = function(w, far) ifelse(w > -0.5 & w < 1, log1p(w), far),
+  stretch = function(x, unit) ifelse(x == unit, 1, unit / x),
   is_no_count = function(x) x < 0 | x == Inf | abs(x - round(x)) > 1e-7 * pmax(1, x),
   nudged = function(x, top, value) ifelse(value == -Inf, x, off_ends(x, top)),
   inside = function(x, top, value) like(nudged(x, top, value), x),
@@ -249,7 +253,7 @@ scores <- list(
       }
     }),
     shared = quote({
-      u1 <- ifelse(x == 0 & a == 1, b * off_ends(0, 1), x)
+      u1 <- ifelse(is_density & a == 1 & is_faint(per(x, b)), b * off_ends(0, 1), x)
       u2 <- a
       u3 <- b
       z <- per(u1, b) * exp(sunk)
@@ -260,7 +264,7 @@ scores <- list(
     }),
     density = quote({
       l11 <- 1 - a
-      l12 <- a
+      l12 <- a * stretch(x, u1)
       l13 <- z
       l22 <- -a * (1 + a * psi1_gap(a))
       l23 <- lr <- -a
@@ -285,7 +289,7 @@ scores <- list(
   ),
   weibull = list(
     shared = quote({
-      u1 <- ifelse(x == 0 & a == 1, b * off_ends(0, 1), x)
+      u1 <- ifelse(is_density & a == 1 & is_faint(per(x, b)), b * off_ends(0, 1), x)
       u2 <- a
       u3 <- b
       v <- a * log_ratio(x, b)
@@ -297,10 +301,10 @@ scores <- list(
     }),
     density = quote({
       l11 <- (1 - a) * (1 + a * hazard)
-      l12 <- a * (rest - v * hazard)
+      l23 <- a * (v * hazard - rest)
+      l12 <- -l23 * stretch(x, u1)
       l13 <- a * (a * hazard)
       l22 <- -1 - v^2 * hazard
-      l23 <- -l12
       l33 <- -l3 - l13
       lr <- -a * (1 + (a - 1) * hazard)
       lm11 <- (a - 1) * (a - 2 - 3 * a * hazard) + (a * hazard)^2
@@ -325,7 +329,7 @@ scores <- list(
   ),
   beta = list(
     start = quote({
-      p <- ifelse(x == 0 & a == 1, off_ends(0, 1), x)
+      p <- ifelse(is_density & a == 1 & is_faint(x), off_ends(0, 1), x)
       y <- ifelse(x == 1 & b == 1, off_ends(0, 1), 1 - x)
       u1 <- p * y
       log_x <- log(x)
@@ -361,7 +365,7 @@ scores <- list(
     }),
     density = quote({
       l11 <- (1 - a) * y^2 + (1 - b) * p^2
-      l12 <- a * y
+      l12 <- a * y * stretch(x, p)
       l13 <- -b * p
       expanded <- (a - 1) * y * ((a - 2) * y - 2 * (b - 1) * p) + (b - 1) * (b - 2) * p^2
       lm11 <- ifelse(pmin(a, b) <= 2, expanded, l1^2 + l11)
@@ -400,7 +404,7 @@ scores <- list(
       }
     }),
     shared = blocks(quote({
-      u1 <- ifelse(x == 0 & a == 2, off_ends(0, 1), x)
+      u1 <- ifelse(is_density & a == 2 & is_faint(x), off_ends(0, 1), x)
       u2 <- off_ends(a, Inf)
       u3 <- off_ends(b, Inf)
       one <- u2 / 2
@@ -416,7 +420,7 @@ scores <- list(
     })),
     density = quote({
       l11 <- (1 - one) * y * (1 + p) + (1 + two) * p^2
-      l12 <- drift * y
+      l12 <- drift * y * stretch(x, u1)
       l13 <- drift * p
       l22 <- f22
       l23 <- f23

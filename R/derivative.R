@@ -69,6 +69,9 @@ derivative_of <- function(body, by) {
 
 # Each variable is marked before the first statement, which is when a default is worked out too.
 translate_derivative <- function(fn, supplied, caller) {
+  if (!is.null(caller$found$sites)) {
+    abort_gpu("unsupported", "A derivative has no lines of its own to explain. Explain its function.")
+  }
   by <- body(fn)[[3L]]
   names <- unique(by)
   seeds <- lapply(names[order(match(names, names(formals(fn))))], function(name) {

@@ -30,16 +30,16 @@ newton <- function(state, theta, max_iterations, free = seq_along(theta)) {
     step <- -solve_curvature(curvature, point$gradient)
     decrements <- c(-sum(step * point$gradient), decrements)
     outcome <- verdict(decrements, limits)
-    # A saddle, such as where a mixture's parts are equal, is left the way that it falls.
-    if (!is.null(curvature$falling) && decrements[[1L]] < 1) {
-      step <- step + curvature$falling * if (sum(curvature$falling * point$gradient) > 0) -1 else 1
+    aside <- way_aside(curvature, point$gradient, limits$singular)
+    if (!is.null(aside)) {
+      step <- step + aside
       outcome <- NULL
     }
+    is_convex <- is.null(aside) && is.null(curvature$falling)
     if (!is.null(outcome) || iteration == max_iterations) break
-    better <- line_search(state, point, step, is.null(curvature$falling), limits)
+    better <- line_search(state, point, step, is_convex, limits)
     if (is.null(better)) {
-      is_close <- decrements[[1L]] < limits$enough && is.null(curvature$falling)
-      outcome <- if (is_close) "converged" else "stuck"
+      outcome <- if (is_convex && decrements[[1L]] < limits$enough) "converged" else "stuck"
       break
     }
     point <- better
@@ -48,6 +48,20 @@ newton <- function(state, theta, max_iterations, free = seq_along(theta)) {
     point = point, curvature = curvature, iterations = iteration, outcome = outcome %||% "limit",
     step = step
   )
+}
+
+# A way down that Newton's step does not see, or NULL: off a ridge, such as where a mixture's parts
+# are equal, or along a slope that has no curvature.
+way_aside <- function(curvature, gradient, singular) {
+  lean <- sum(curvature$falling * gradient)
+  if (!is.null(curvature$falling) && abs(lean) < 1) {
+    return(curvature$falling * if (lean > 0) -1 else 1)
+  }
+  flat <- with_levels(curvature, curvature$null)
+  pull <- drop(crossprod(flat, gradient))
+  size <- sqrt(sum(pull^2))
+  noise <- 100 * sqrt(singular) * (1 + sqrt(sum((gradient * curvature$scale)[curvature$rest]^2)) / 1e3)
+  if (size > noise) -drop(flat %*% pull) / size
 }
 
 # From the decrements, the latest first. Near an optimum they fall ever faster. If they fall at a
@@ -83,8 +97,9 @@ line_search <- function(state, point, step, is_convex, limits) {
       return(NULL)
     }
   }
-  # Down the side of an exponential, Newton's steps are far too short.
-  while (size >= 1 && size < 1000 && sum(step * trial$gradient) < 0.3 * slope && -slope > total) {
+  # Down a straight slope, or the side of an exponential, the step is far too short.
+  longest <- if (!is_convex) 1e15 else if (-slope > total) 1000 else 1
+  while (size >= 1 && size < longest && sum(step * trial$gradient) < 0.3 * slope) {
     size <- 2 * size
     further <- at(size)
     if (!is_finite_point(further) || further$value >= trial$value) break

@@ -83,8 +83,8 @@ fit_problems <- function(fit, found, design) {
         abs(sum(found$step * found$point$gradient)) / length(step)
       )
       sprintf(
-        "The likelihood has no maximum: it still rises as %s run off without bound.",
-        if (any(is_running, na.rm = TRUE)) some_of(design$names[which(is_running)]) else "coefficients"
+        "The likelihood has no maximum: it rises without end along %s.",
+        if (any(is_running, na.rm = TRUE)) some_of(design$names[which(is_running)]) else "some coefficients"
       )
     }
   )

@@ -15,7 +15,7 @@ model_pass <- function(state, theta, asked, outputs = 0L) {
     return(found)
   }
   job$careful <- state$needs_care <- TRUE
-  placed_pass(state$placed, job)
+  placed_pass(model_placement(state), job)
 }
 
 model_gradient <- function(state, theta) {
@@ -99,7 +99,7 @@ abort_not_finite <- function(state, theta) {
       shown <- toString(sprintf("`%s` is %s", names(columns), columns))
       sprintf("It is %s%s%s.", rows[bad[[1L]], 1L], if (nzchar(shown)) ", where " else "", shown)
     },
-    x = if (length(bad) > 1L) sprintf("So are those of rows %s.", some_of(labels[-1L])),
+    x = if (length(bad) > 1L) sprintf("The other such rows are %s.", some_of(labels[-1L])),
     i = "Check the data, or give another `start`."
   ))
 }

@@ -63,16 +63,16 @@ place_model <- function(state, device, cluster) {
     placed <- place_on_workers(state, request, device, cluster)
     state$where <- sprintf("%d workers", length(placed$cluster))
   }
-  placed$operation <- bound$operation
-  state$placed <- placed
+  # saveRDS() leaves the value of a weak reference out.
+  state$placed <- rlang::new_weakref(state, placed)
 }
 
 # A model that was read from a file goes to a device of this process at its first use.
 model_placement <- function(state) {
-  if (!cpp_is_live(state$placed$operation)) {
+  if (is.null(rlang::wref_value(state$placed))) {
     place_model(state, unlist(lapply(state$devices, saved_device)), NULL)
   }
-  state$placed
+  rlang::wref_value(state$placed)
 }
 
 # Up to `parts` runs of about equal length that cover the `count` rows from `first`.

@@ -21,7 +21,8 @@
 #'
 #' @param f An R function as in [r_kernels], or a kernel made from one.
 #' @param ... A one-sided formula for each linear predictor, named as its argument. `~ 1` is one
-#'   free parameter. `offset()`, interactions and splines act as in [glm()].
+#'   free parameter. It cannot have the name of an argument of `gpu_model()`.
+#'   `offset()`, interactions and splines act as in [glm()].
 #' @param data A data frame.
 #' @param weights,subset,na.action,contrasts As in [glm()]. A row's log-likelihood is multiplied by
 #'   its weight.
@@ -75,9 +76,9 @@ gpu_model <- function(f, ..., data, weights = NULL, subset = NULL,
 model_format <- 1L
 
 model_object <- function(state, start) {
-  home <- rlang::env(the_namespace(), state = state)
+  home <- rlang::env(the_namespace(), state = state, start = start)
   made <- lapply(c(fn = "fn", gr = "gr", he = "he", scores = "scores"), function(what) {
-    rlang::new_function(list(par = start), call("model_function", quote(state), what, quote(par)), home)
+    rlang::new_function(alist(par = start), call("model_function", quote(state), what, quote(par)), home)
   })
   structure(c(list(start = start), made), class = "gpu_model")
 }

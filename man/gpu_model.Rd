@@ -22,7 +22,8 @@ gpu_model(
 \item{f}{An R function as in \link{r_kernels}, or a kernel made from one.}
 
 \item{...}{A one-sided formula for each linear predictor, named as its argument. \code{~ 1} is one
-free parameter. \code{offset()}, interactions and splines act as in \code{\link[=glm]{glm()}}.}
+free parameter. It cannot have the name of an argument of \code{gpu_model()}.
+\code{offset()}, interactions and splines act as in \code{\link[=glm]{glm()}}.}
 
 \item{data}{A data frame.}
 

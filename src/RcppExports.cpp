@@ -495,16 +495,6 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// cpp_is_live
-bool cpp_is_live(SEXP pointer);
-RcppExport SEXP _strictgpu_cpp_is_live(SEXP pointerSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_is_live(pointer));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_model_pass
 SEXP cpp_model_pass(Rcpp::List shards, SEXP coefficients, int asked, bool careful, int side, int outputs);
 RcppExport SEXP _strictgpu_cpp_model_pass(SEXP shardsSEXP, SEXP coefficientsSEXP, SEXP askedSEXP, SEXP carefulSEXP, SEXP sideSEXP, SEXP outputsSEXP) {
@@ -1012,7 +1002,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_words", (DL_FUNC) &_strictgpu_cpp_words, 1},
     {"_strictgpu_cpp_model_shard", (DL_FUNC) &_strictgpu_cpp_model_shard, 7},
     {"_strictgpu_cpp_model_free", (DL_FUNC) &_strictgpu_cpp_model_free, 1},
-    {"_strictgpu_cpp_is_live", (DL_FUNC) &_strictgpu_cpp_is_live, 1},
     {"_strictgpu_cpp_model_pass", (DL_FUNC) &_strictgpu_cpp_model_pass, 6},
     {"_strictgpu_cpp_operation", (DL_FUNC) &_strictgpu_cpp_operation, 8},
     {"_strictgpu_cpp_functions", (DL_FUNC) &_strictgpu_cpp_functions, 1},

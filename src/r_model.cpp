@@ -55,8 +55,8 @@ HostVector part_of(SEXP x, std::size_t first, std::size_t count) {
 }
 
 // Shards on different devices run side by side, and only the first's thread may call R.
-void run_all(const std::vector<Shard*>& shards, Asked asked, bool careful, const HostVector& coefficients,
-             std::vector<Totals>& totals, Services& services) {
+void run_all(const std::vector<Shard*>& shards, Asked asked, bool careful,
+             const HostVector& coefficients, std::vector<Totals>& totals, Services& services) {
   for (std::size_t first = 0, end = 0; first < shards.size(); first = end) {
     std::map<const strictgpu::Device*, std::size_t> round;
     while (end < shards.size() && round.emplace(&shards[end]->device(), end).second) {
@@ -64,9 +64,8 @@ void run_all(const std::vector<Shard*>& shards, Asked asked, bool careful, const
     }
     std::vector<std::future<void>> others;
     for (std::size_t k = first + 1; k < end; ++k) {
-      others.push_back(std::async(std::launch::async, [&, k] {
-        shards[k]->run(coefficients, totals[k], [](double) {});
-      }));
+      others.push_back(std::async(
+          std::launch::async, [&, k] { shards[k]->run(coefficients, totals[k], [](double) {}); }));
     }
     shards[first]->run(coefficients, totals[first], services.poll);
     for (std::future<void>& other : others) other.get();
@@ -126,16 +125,11 @@ SEXP cpp_model_shard(SEXP operation, Rcpp::List request, double first, double co
 // [[Rcpp::export(rng = false)]]
 void cpp_model_free(SEXP shard) { Rcpp::XPtr<Shard>(shard).release(); }
 
-// False for a pointer that was read from a file.
-// [[Rcpp::export(rng = false)]]
-bool cpp_is_live(SEXP pointer) {
-  return TYPEOF(pointer) == EXTPTRSXP && R_ExternalPtrAddr(pointer) != nullptr;
-}
-
 // The log-likelihood's `value` over `shards`, and its `sums`; see model::Totals. `asked` is a
 // schedule::Asked. If that is by row, it gives a matrix of so many `outputs` for each shard.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_model_pass(Rcpp::List shards, SEXP coefficients, int asked, bool careful, int side, int outputs) {
+SEXP cpp_model_pass(Rcpp::List shards, SEXP coefficients, int asked, bool careful, int side,
+                    int outputs) {
   return glue::with_services([&](Services& services) -> Rcpp::RObject {
     const auto wanted = static_cast<Asked>(asked);
     const HostVector point = glue::borrow(coefficients, "par");

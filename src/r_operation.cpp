@@ -128,7 +128,8 @@ Rcpp::List as_list(const render::Kernel& kernel) {
   return Rcpp::List::create(
       Rcpp::Named("name") = kernel.name, Rcpp::Named("text") = kernel.text,
       Rcpp::Named("type") = static_cast<int>(traits.type), Rcpp::Named("cost") = traits.cost,
-      Rcpp::Named("is_long") = traits.is_long, Rcpp::Named("registers") = traits.registers, Rcpp::Named("loops") = traits.loops);
+      Rcpp::Named("is_long") = traits.is_long, Rcpp::Named("registers") = traits.registers,
+      Rcpp::Named("loops") = traits.loops);
 }
 
 }  // namespace strictgpu::glue

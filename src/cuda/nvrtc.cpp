@@ -166,8 +166,8 @@ std::vector<std::string> nvrtc_flags(const Build& build, const std::string& targ
   std::vector<std::string> flags{"--gpu-architecture=" + target, "--std=c++17", "--fmad=false",
                                  "--device-as-default-execution-space"};
   if (const unsigned most = build.most_registers()) {
-flags.push_back("--maxrregcount=" + std::to_string(most));
-}
+    flags.push_back("--maxrregcount=" + std::to_string(most));
+  }
   flags.insert(flags.end(), build.options.begin(), build.options.end());
   return flags;
 }

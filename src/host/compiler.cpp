@@ -119,7 +119,8 @@ std::vector<std::string> Compiler::flags_for(const Build& build) const {
   // A large private array must not step over the pages that guard a stack.
   if (!build.trusted && probes_stack) all.emplace_back("-fstack-clash-protection");
   if (build.has_choices && name.rfind("GCC", 0) == 0) {
-    all.insert(all.end(), {"-fno-thread-jumps", "-fno-tree-pre", "-fno-tree-vrp", "-fno-ssa-phiopt"});
+    all.insert(all.end(),
+               {"-fno-thread-jumps", "-fno-tree-pre", "-fno-tree-vrp", "-fno-ssa-phiopt"});
   }
   // CUDA C++ reads memory through any type, and has none of the host's headers.
   if (!build.wrapped) all.insert(all.end(), {"-fno-strict-aliasing", "-nostdinc"});

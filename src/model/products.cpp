@@ -20,7 +20,8 @@ std::vector<Products::Run> Products::runs_of(const schedule::Predictor* predicto
     all.emplace_back(predictor->first_column + j, predictor->coefficient + 1 + j);
   }
   if (predictor == nullptr) all.emplace_back(-1, 0);
-  if (predictor != nullptr && predictor->has_intercept) all.emplace_back(-1, predictor->coefficient);
+  if (predictor != nullptr && predictor->has_intercept)
+    all.emplace_back(-1, predictor->coefficient);
   std::vector<Run> runs(divided_up(all.size(), tiling_.side), Run(tiling_.side, {-1, -1}));
   for (std::size_t j = 0; j < all.size(); ++j) runs[j / tiling_.side][j % tiling_.side] = all[j];
   return runs;
@@ -33,7 +34,8 @@ Products::Products(const schedule::Model& model, const schedule::Use& use, const
       tiling_(schedule::tiling(grouped)),
       slot_(use.slot.value_or(0)) {
   const std::vector<Run> left = runs_of(&model.predictors[use.by[0]]);
-  const std::vector<Run> right = runs_of(use.by.size() > 1 ? &model.predictors[use.by[1]] : nullptr);
+  const std::vector<Run> right =
+      runs_of(use.by.size() > 1 ? &model.predictors[use.by[1]] : nullptr);
   const bool is_square = use.by.size() > 1 && use.by[0] == use.by[1];
   // In bands of four, so that tiles that follow each other share most of their columns.
   for (std::size_t band = 0; band < left.size(); band += 4) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <string>
 #include <utility>
 
@@ -20,7 +19,8 @@ using schedule::kValueWords;
 using schedule::Predictor;
 using schedule::Use;
 
-// What is stored for each row takes at most one of this many parts of the data's bytes, or else this many rows.
+// What is stored for each row takes at most one of this many parts of the data's bytes, or else
+// this many rows.
 constexpr std::size_t kScratchParts = 16;
 constexpr std::size_t kLeastChunk = 1 << 16;
 
@@ -42,8 +42,7 @@ std::size_t item_rows(const schedule::ModelPlan& plan) {
 // However many groups fit on a unit, few are left over. Each leaves a state, so those of a
 // short launch, or with long states, are few.
 std::size_t groups_for(const DeviceInfo& info, std::size_t words, std::size_t tiles) {
-  if (const char* x = std::getenv("SG_GROUPS")) return info.compute_units * std::atoi(x);
-  return info.compute_units * (words > 16 ? 6 : tiles < 256 * info.compute_units ? 4 : 24);
+  return info.compute_units * (words > 16 ? 6 : tiles < 256 * info.compute_units ? 5 : 30);
 }
 
 }  // namespace
@@ -89,9 +88,11 @@ void Shard::cut(Pass& pass) const {
   for (const Products& one : pass.products) products += one.cells() / 2;
   const double cost = pass.kernel.traits.cost + static_cast<double>(8 * columns + products);
   const double budget = info.is_cpu() ? 0x1p29 : 0x1p29 * static_cast<double>(info.compute_units);
-  std::size_t chunk = pass.piece = static_cast<std::size_t>(std::clamp(budget / cost, 1024.0, 0x1p28));
+  std::size_t chunk = pass.piece =
+      static_cast<std::size_t>(std::clamp(budget / cost, 1024.0, 0x1p28));
   if (pass.plan.slots > 0) {
-    chunk = std::min(chunk, std::max(bytes_ / (kScratchParts * pass.plan.slots * size), kLeastChunk));
+    chunk =
+        std::min(chunk, std::max(bytes_ / (kScratchParts * pass.plan.slots * size), kLeastChunk));
   }
   if (!grouped_) {
     chunk = std::min(chunk, Slot::kBytes / (pass.plan.words * size) * item_rows(pass.plan));
@@ -104,7 +105,8 @@ void Shard::cut(Pass& pass) const {
 Shard::Pass Shard::make_pass(Asked asked, bool careful, vector::Services& services) {
   Pass pass;
   pass.asked = asked;
-  pass.plan = plan_model(model_, asked, place_.precision, grouped_ ? 0 : block_for(device().info), careful);
+  pass.plan =
+      plan_model(model_, asked, place_.precision, grouped_ ? 0 : block_for(device().info), careful);
   render::Kernel kernel = render::render_rows(model_, pass.plan);
   const std::string key = "model " + std::to_string(std::hash<std::string>()(kernel.text)) + " " +
                           std::to_string(kernel.text.size());
@@ -194,7 +196,8 @@ void Shard::join_rows(const Pass& pass, const std::vector<double>& states, Total
     const unsigned wide = use.against.value_or(use.by[0]);
     const Predictor& one = model_.predictors[wide];
     const Predictor& other = model_.predictors[use.by[0] == wide ? use.by.back() : use.by[0]];
-    const std::size_t at = one.coefficient + (use.by.size() > 1 ? other.coefficient : 0) * totals.side;
+    const std::size_t at =
+        one.coefficient + (use.by.size() > 1 ? other.coefficient : 0) * totals.side;
     for (std::size_t j = 0; j <= one.columns; ++j) totals.sums[at + j] += sums[*use.sum + j];
   }
 }

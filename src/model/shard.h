@@ -66,7 +66,8 @@ class Shard {
   Pass make_pass(Asked asked, bool careful, vector::Services& services);
   void cut(Pass& pass) const;
   // The arguments that the kernels over stored derivatives begin with.
-  Launch over_stored(const Executable& kernel, std::size_t count, Chunk chunk, std::size_t slot) const;
+  Launch over_stored(const Executable& kernel, std::size_t count, Chunk chunk,
+                     std::size_t slot) const;
   void sum_rows(const Pass& pass, Chunk chunk, Totals& totals);
   void join_rows(const Pass& pass, const std::vector<double>& states, Totals& totals) const;
   void sum_levels(const Pass& pass, Chunk chunk, Totals& totals);

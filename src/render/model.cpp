@@ -43,11 +43,8 @@ class RowsWriter {
       blanks["declarations"] += filled("    real @x@@n@;\n", {{"x", out}, {"n", length}});
       blanks["uses"] += use(plan_.uses[k], out);
     }
-    schedule::Traits traits = plan_.row.traits;
-    traits.is_long = false;  // that limit on registers would spill the sums
- traits.registers = std::getenv("SG_REG") ? std::atoi(std::getenv("SG_REG")) : 0;
     const std::string body = is_blocked() ? blocked_rows : grouped_rows;
-    return {"r_model", filled(rows_head + body, blanks), traits};
+    return {"r_model", filled(rows_head + body, blanks), plan_.row.traits};
   }
 
  private:
@@ -177,8 +174,8 @@ Kernel render_products(bool grouped) {
                    {"id", grouped ? "get_group_id(0)" : "get_global_id(0)"}};
   blanks["row"] = filled(tile_row, blanks);
   schedule::Traits traits;
-  traits.registers = 65536 / (tiling.tiles * schedule::kTileItems) / 8 * 8;  // a whole team fits
-  if (!grouped) traits.registers = 0;
+  // So that a whole team fits on a unit.
+  if (grouped) traits.registers = 65536 / (tiling.tiles * schedule::kTileItems) / 8 * 8;
   const std::string body = grouped ? grouped_products : blocked_products;
   return {"r_products", filled(products_head + body, blanks), traits};
 }

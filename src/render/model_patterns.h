@@ -57,7 +57,8 @@ constexpr const char* held_columns = R"(    real @held@[@columns@];
 )";
 
 // While it works on a row, each of 32 neighbours asks for their next rows of every 32nd column.
-constexpr const char* next_rows = R"(    for (uint j = (uint)get_local_id(0) % 32u; j < @columns@u; j += 32u) {
+constexpr const char* next_rows =
+    R"(    for (uint j = (uint)get_local_id(0) % 32u; j < @columns@u; j += 32u) {
       const uint next = min(i - (uint)get_local_id(0) % 32u + (uint)get_global_size(0), end - 1u);
       SG_PREFETCH(design + (@column@ + j) * (size_t)stride + next);
       SG_PREFETCH(design + (@column@ + j) * (size_t)stride + min(next + 16u, end - 1u));
@@ -137,24 +138,34 @@ __kernel void r_products(__global real* output, const uint at, const uint count,
 )";
 
 // A team copies a slab of rows to local memory, with the weights first, and each of its tiles reads
-// it there. Left to share it through the cache, they take three times as long.
+// it there. A thread asks for eight values at once, since nothing else hides their latency.
 constexpr const char* grouped_products = R"(  __local real slab[(@runs@ * @side@ + 1) * @slab@];
   const int lane = (int)get_local_id(0) % @items@;
   const int tile = (int)get_local_id(0) / @items@;
+  const int apart = (int)get_local_size(0) / @items@;
+  const int last = team[2] * @side@;
   const int left = (team[3 + 2 * tile] * @side@ + 1) * @slab@ + lane;
   const int right = (team[4 + 2 * tile] * @side@ + 1) * @slab@ + lane;
   real sums[@side@ * @side@];
   SG_UNROLL for (int k = 0; k < @side@ * @side@; ++k) sums[k] = SG_R(0.0);
   for (uint top = part * share; top < stop; top += @slab@u) {
-#pragma unroll 2
-    for (int j = tile; j <= team[2] * @side@; j += (int)get_local_size(0) / @items@) {
-      const int column = j == 0 ? 0 : team[@columns@ + j - 1];
-      __global const real* from = j == 0 ? weights : origin + (size_t)max(column, 0) * stride;
-      SG_PREFETCH(from + min(top + 2u * (@slab@u + (uint)lane), stop - 1u));
-      SG_UNROLL for (int k = 0; k < @slab@; k += @items@) {
-        const uint i = top + (uint)(k + lane);
-        const real x = from[min(i, stop - 1u)];
-        slab[j * @slab@ + k + lane] = i >= stop ? SG_R(0.0) : column < 0 ? SG_R(1.0) : x;
+    for (int next = tile; next <= last; next += 4 * apart) {
+      real x[4][2];
+      SG_UNROLL for (int k = 0; k < 4; ++k) {
+        const int j = min(next + k * apart, last);
+        const int column = j == 0 ? 0 : team[@columns@ + j - 1];
+        __global const real* from = j == 0 ? weights : origin + (size_t)max(column, 0) * stride;
+        SG_PREFETCH(from + min(top + 2u * (@slab@u + (uint)lane), stop - 1u));
+        SG_UNROLL for (int h = 0; h < 2; ++h) {
+          const uint i = top + (uint)(h * @items@ + lane);
+          x[k][h] = i >= stop ? SG_R(0.0) : SG_R(1.0);
+          if (i < stop && column >= 0) x[k][h] = from[i];
+        }
+      }
+      SG_UNROLL for (int k = 0; k < 4; ++k) {
+        if (next + k * apart > last) break;
+        slab[(next + k * apart) * @slab@ + lane] = x[k][0];
+        slab[(next + k * apart) * @slab@ + @items@ + lane] = x[k][1];
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -78,7 +78,8 @@ ir::Graph without_care(ir::Graph graph) {
 
 }  // namespace
 
-ModelPlan plan_model(const Model& model, Asked asked, Precision precision, unsigned block, bool careful) {
+ModelPlan plan_model(const Model& model, Asked asked, Precision precision, unsigned block,
+                     bool careful) {
   ModelPlan plan;
   plan.block = block;
   plan.uses = uses_for(model, asked);
@@ -108,6 +109,9 @@ ModelPlan plan_model(const Model& model, Asked asked, Precision precision, unsig
         asked == Asked::gradient && !model.predictors[use.by[0]].lookups.empty();
     if (!use.sum || has_levels) use.slot = plan.slots++;
   }
+  // Few sums leave room for more threads; many would be spilled by any limit.
+  plan.row.traits.is_long = false;
+  plan.row.traits.registers = block == 0 && plan.words + plan.slots <= 12 ? 96 : 0;
   return plan;
 }
 

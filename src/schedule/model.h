@@ -83,7 +83,7 @@ struct Tiling {
 constexpr Tiling tiling(bool grouped) { return grouped ? Tiling{8, 12, 8} : Tiling{4, 1, 2}; }
 
 // So many items share a tile, and a team has so many rows in local memory at a time.
-constexpr unsigned kTileItems = 32, kSlabRows = 64;
+constexpr unsigned kTileItems = 32, kSlabRows = 2 * kTileItems;
 
 constexpr std::size_t divided_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 

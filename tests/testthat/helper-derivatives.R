@@ -16,7 +16,7 @@ distribution_caller <- function(fn, arity) {
 }
 
 # Each derivative that `rows` have, as a column. A model gives all of one order from one kernel.
-all_derivatives <- function(rows, device, precision = "double") {
+all_derivatives <- function(rows, device, precision = "double", orders = 1:2) {
   moving <- which(!is.na(unlist(rows[1L, c("d1", "d2", "d3")])))
   names <- c("x", "a", "b")[moving]
   data <- data.frame(rows[c("x", "a", "b")], lower = rows$lower_tail == 1L, logged = rows$log == 1L)
@@ -26,11 +26,11 @@ all_derivatives <- function(rows, device, precision = "double") {
   model <- do.call(gpu_model, c(list(f), structure(formulas, names = names), list(
     data = data, device = device, precision = precision, start = numeric(length(names))
   )))
-  both <- lapply(1:2, function(order) {
+  both <- lapply(orders, function(order) {
     model_rows(model_state(model), model$start, order)[, -1L, drop = FALSE]
   })
   pairs <- unlist(lapply(moving, function(i) paste0(i, moving[moving >= i])))
-  structure(do.call(cbind, both), dimnames = list(NULL, paste0("d", c(moving, pairs))))
+  structure(do.call(cbind, both), dimnames = list(NULL, paste0("d", unlist(list(moving, pairs)[orders]))))
 }
 
 # Relative, once what 16 roundings of the arguments could do is taken off. That matters only beside

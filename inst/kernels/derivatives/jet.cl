@@ -64,30 +64,50 @@ SG_FN sg_jet sg_jet_log(sg_jet x) {
   return sg_jet_through(x, SG_R(1.0) / x.v, SG_R(0.0), SG_R(1.0), SG_R(-1.0));
 }
 
-// a1 / (b1 + a2 / (b2 + ...)), as a sum of the steps between its convergents (Steed).
-typedef struct {
-  sg_jet ratio;
-  sg_jet step;
-  sg_jet sum;
-} sg_jet_fraction;
-
-SG_FN sg_jet_fraction sg_jet_fraction_start(sg_jet top, sg_jet bottom) {
-  sg_jet_fraction f;
-  f.ratio = sg_jet_inverse(bottom);
-  f.step = sg_jet_times(top, f.ratio);
-  f.sum = f.step;
-  return f;
+// top / (bottom + rest). A continued fraction is worked out from its far end, since near the mean of
+// a large shape its first convergents are wild, and their derivatives would cancel.
+SG_FN sg_jet sg_jet_level(sg_jet top, sg_jet bottom, sg_jet rest) {
+  return sg_jet_times(top, sg_jet_inverse(sg_jet_add(rest, SG_R(1.0), bottom)));
 }
 
-SG_FN sg_jet_fraction sg_jet_fraction_step(sg_jet_fraction f, sg_jet top, sg_jet bottom) {
-  const sg_jet lean = sg_jet_times(top, f.ratio);
-  sg_jet_fraction next;
-  next.ratio = sg_jet_inverse(sg_jet_add(lean, SG_R(1.0), bottom));
-  next.step = sg_jet_times(sg_jet_times(sg_jet_line(lean, SG_R(-1.0), SG_R(0.0)), next.ratio), f.step);
-  next.sum = sg_jet_add(next.step, SG_R(1.0), f.sum);
+// The search for that end, by the steps between the convergents (Steed).
+typedef struct {
+  real levels;
+  real ratio;
+  real step;  // over the first
+} sg_depth;
+
+// Near the mean a fraction has some 10 times the cube root of the smaller shape in levels. This
+// bound serves shapes up to 1e11. Past it the result is NaN.
+#define SG_MOST_LEVELS SG_R(60000.0)
+
+SG_FN sg_depth sg_depth_start(sg_jet bottom) {
+  sg_depth depth;
+  depth.levels = SG_R(1.0);
+  depth.ratio = sg_inverse(bottom.v);
+  depth.step = SG_R(1.0);
+  return depth;
+}
+
+// A whole shape ends the fraction's value with a top of 0, but not its derivatives.
+SG_FN sg_depth sg_depth_next(sg_depth depth, sg_jet top, sg_jet bottom) {
+  const real size = sg_max(fabs(top.v), SG_R(0.015625) * (fabs(top.a) + fabs(top.b)));
+  sg_depth next;
+  next.levels = depth.levels + SG_R(1.0);
+  next.ratio = sg_inverse(fma(top.v, depth.ratio, bottom.v));
+  next.step = depth.step * fabs((size * depth.ratio) * next.ratio);
   return next;
 }
 
-// A whole shape ends the fraction's value, but not its derivative, so both must settle. False for
-// NaN.
-SG_FN int sg_jet_is_moving(real step, real sum) { return fabs(step) > SG_EPSILON * fabs(sum); }
+// A slow fraction has much left behind each step, and more in its derivatives. False for NaN.
+SG_FN int sg_is_shallow(sg_depth depth) {
+  const real n = depth.levels;
+  const real slowness = fma(n * n, n * SG_R(0.000244140625), SG_R(1.0));
+  return (depth.step * slowness > SG_EPSILON) & (n < SG_MOST_LEVELS);
+}
+
+// What lies beyond the last level: nothing, or NaN if the search failed.
+SG_FN sg_jet sg_beyond_depth(sg_depth depth) {
+  const int is_found = (depth.step <= SG_EPSILON) & (depth.levels < SG_MOST_LEVELS);
+  return sg_jet_of_a(sg_nan_unless(is_found), SG_R(0.0), SG_R(0.0));
+}

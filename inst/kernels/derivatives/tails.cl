@@ -11,10 +11,6 @@ typedef struct {
   sg_jet log_slope;  // less the log of the tail's own shape, unless the ratio of the shapes is held
 } sg_tail_jet;
 
-// Near the mean a fraction takes some 10 times the cube root of the smaller shape in steps. Past
-// this bound, which serves shapes up to 1e11, the result is NaN.
-#define SG_JET_STEPS 50000
-
 // The fractions below are slope = own / (own + 1) * (drift + 1 + rest), where `own` is the shape on
 // the tail's side and `share` is own - drift.
 SG_FN sg_tail_jet sg_tail_jet_of(int upper, real own, sg_jet drift, sg_jet rest, real share,
@@ -58,17 +54,16 @@ SG_FN sg_jet sg_gamma_level(int is_top, int upper, real a, real z, real n) {
 }
 
 SG_FN sg_jet sg_gamma_rest(int upper, real a, real z) {
-  real n = SG_R(1.0);
-  sg_jet_fraction f = sg_jet_fraction_start(sg_gamma_level(1, upper, a, z, n),
-                                            sg_gamma_level(0, upper, a, z, n));
-  int is_moving = 1;
-  for (int i = 0; i < SG_JET_STEPS && is_moving; ++i) {
-    n += SG_R(1.0);
-    f = sg_jet_fraction_step(f, sg_gamma_level(1, upper, a, z, n),
-                             sg_gamma_level(0, upper, a, z, n));
-    is_moving = sg_jet_is_moving(f.step.v, f.sum.v) | sg_jet_is_moving(f.step.a, f.sum.a);
+  sg_depth depth = sg_depth_start(sg_gamma_level(0, upper, a, z, SG_R(1.0)));
+  while (sg_is_shallow(depth)) {
+    const real n = depth.levels + SG_R(1.0);
+    depth = sg_depth_next(depth, sg_gamma_level(1, upper, a, z, n), sg_gamma_level(0, upper, a, z, n));
   }
-  return sg_jet_line(f.sum, is_moving ? SG_NAN : SG_R(1.0), SG_R(0.0));
+  sg_jet rest = sg_beyond_depth(depth);
+  for (real n = depth.levels; n > SG_R(0.0); n -= SG_R(1.0)) {
+    rest = sg_jet_level(sg_gamma_level(1, upper, a, z, n), sg_gamma_level(0, upper, a, z, n), rest);
+  }
+  return sg_jet_line(rest, sg_r_loops_are_cut() ? SG_NAN : SG_R(1.0), SG_R(0.0));
 }
 
 SG_FN sg_tail_jet sg_gamma_jet(real a, real z) {
@@ -126,6 +121,19 @@ SG_FN sg_jet sg_beta_level(int is_top, sg_beta_terms t, real n) {
                     sg_jet_times(sg_jet_shape_ratio(t.a, n, n + SG_R(1.0)), sum));
 }
 
+SG_FN sg_jet sg_beta_rest(sg_beta_terms t) {
+  sg_depth depth = sg_depth_start(sg_beta_level(0, t, SG_R(1.0)));
+  while (sg_is_shallow(depth)) {
+    const real n = depth.levels + SG_R(1.0);
+    depth = sg_depth_next(depth, sg_beta_level(1, t, n), sg_beta_level(0, t, n));
+  }
+  sg_jet rest = sg_beyond_depth(depth);
+  for (real n = depth.levels; n > SG_R(0.0); n -= SG_R(1.0)) {
+    rest = sg_jet_level(sg_beta_level(1, t, n), sg_beta_level(0, t, n), rest);
+  }
+  return sg_jet_line(rest, sg_r_loops_are_cut() ? SG_NAN : SG_R(1.0), SG_R(0.0));
+}
+
 SG_FN sg_beta_terms sg_beta_terms_of(real a, real b, real x, real y, real drift, int is_held) {
   const real zero = SG_R(0.0);
   const real bx = b * x;
@@ -152,16 +160,7 @@ SG_FN sg_tail_jet sg_beta_jet(real a, real b, real x, real y, real drift, real h
   const int is_held = held != SG_R(0.0);
   const sg_beta_terms t = sg_beta_terms_of(upper ? b : a, upper ? a : b, upper ? y : x,
                                            upper ? x : y, upper ? -drift : drift, is_held);
-  real n = SG_R(1.0);
-  sg_jet_fraction f = sg_jet_fraction_start(sg_beta_level(1, t, n), sg_beta_level(0, t, n));
-  int is_moving = 1;
-  for (int i = 0; i < SG_JET_STEPS && is_moving; ++i) {
-    n += SG_R(1.0);
-    f = sg_jet_fraction_step(f, sg_beta_level(1, t, n), sg_beta_level(0, t, n));
-    is_moving = sg_jet_is_moving(f.step.v, f.sum.v) | sg_jet_is_moving(f.step.a, f.sum.a) |
-                sg_jet_is_moving(f.step.b, f.sum.b);
-  }
-  const sg_jet rest = sg_jet_line(f.sum, is_moving ? SG_NAN : SG_R(1.0), SG_R(0.0));
+  const sg_jet rest = sg_beta_rest(t);
   sg_tail_jet tail = sg_tail_jet_of(upper, t.a, t.drift, rest, fma(t.a, t.x.v, t.bx.v), is_held);
   const sg_jet g = tail.log_slope;
   if (upper) tail.log_slope = sg_make_jet(g.v, g.b, g.a, g.bb, g.ab, g.aa);
