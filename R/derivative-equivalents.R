@@ -1,5 +1,5 @@
 # Distribution functions that are differentiated as other expressions with the same values. The
-# names are those of derivative-scores.R, and the functions called here take their rules from there.
+# names are those of derivative-blocks.R. The functions called here use their own scores.
 
 located <- function(quantile) bquote(a + b * .(quantile)(x, 0, 1, lower, logged))
 
@@ -89,7 +89,9 @@ equivalents <- list(
     pbeta(inside(b, 1, value), k + 1, round(a) - k, lower.tail = !lower, log.p = logged),
     moves = k < round(a)
   )),
-  geom = list(p = stepped(pbeta(inside(a, 1, value), 1, k + 1, lower.tail = lower, log.p = logged))),
+  geom = list(p = stepped(
+    pbeta(inside(a, 1, value), 1, k + 1, lower.tail = lower, log.p = logged)
+  )),
   nbinom = list(p = stepped(
     pbeta(inside(b, 1, value), inside(a, Inf, value), k + 1, lower.tail = lower, log.p = logged),
     first = a * log(b)

@@ -1,6 +1,6 @@
 # Rules of differentiation, as src/ir/function.h describes them. They are R kernels: those of R's
 # own functions stand in the table of operations, and a distribution's are made here from its
-# `scores` and `equivalents`.
+# scores (see derivative-blocks.R) or its `equivalents`.
 
 # Called from C++. Empty if the operation has no rule.
 derivative_rule <- function(op, family, arity, direct) {
@@ -50,7 +50,7 @@ distribution_rule <- function(kind, family, direct) {
     as.call(c(as.name(paste0(kind, distribution$family)), quote(x), parameters, list(...)))
   }
   same <- if (!direct) equivalents[[family]][[kind]]
-  given <- scores[[family]]
+  given <- c(location_scores, shape_scores, count_scores)[[family]]
   statements <- if (!is.null(same)) {
     list(call("<-", quote(same), same))
   } else if (kind == "d" && !is.null(given$density)) {
@@ -64,8 +64,6 @@ distribution_rule <- function(kind, family, direct) {
   }
   new_rule(operands, c(bquote(is_density <- .(kind == "d")), statements), refusals)
 }
-
-statements_of <- function(...) unlist(lapply(list(...), function(x) as.list(x)[-1L]))
 
 # A symbol such as l12, with its numbers in order.
 term <- function(letter, ...) as.name(paste0(letter, paste(sort(c(...)), collapse = "")))

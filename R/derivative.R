@@ -70,7 +70,7 @@ derivative_of <- function(body, by) {
 # Each variable is marked before the first statement, which is when a default is worked out too.
 translate_derivative <- function(fn, supplied, caller) {
   if (!is.null(caller$found$sites)) {
-    abort_gpu("unsupported", "A derivative has no lines of its own to explain. Explain its function.")
+    abort_gpu("unsupported", "A derivative has no lines to explain. Explain its function.")
   }
   by <- body(fn)[[3L]]
   names <- unique(by)
@@ -78,7 +78,8 @@ translate_derivative <- function(fn, supplied, caller) {
     call("<-", as.name(name), call("#seed", as.name(name), match(name, names) - 1))
   })
   own <- body(fn)[[2L]]
-  body(fn) <- as.call(c(quote(`{`), seeds, if (rlang::is_call(own, "{")) as.list(own)[-1L] else own))
+  if (rlang::is_call(own, "{")) own <- as.list(own)[-1L]
+  body(fn) <- as.call(c(quote(`{`), seeds, own))
   after(translate_body(fn, supplied, caller), function(body) {
     passed <- Map(assignment, supplied, lapply(supplied, variable))
     kind <- length(by) + length(names) - 2

@@ -7,7 +7,7 @@ anova.gpu_fit <- function(object, ...) {
   fits <- c(list(object), others[rlang::names2(others) != "test"])
   for (fit in fits) {
     if (!inherits(fit, "gpu_fit")) abort_argument("...", "fits from `gpu_fit()`", fit)
-    if (!fit$converged) warn_gpu("convergence", "A fit did not converge, so its tests may be wrong.")
+    if (!fit$converged) warn_gpu("convergence", "A fit did not converge. Tests may be wrong.")
   }
   if (length(fits) == 1L) sequential_tests(object) else nested_tests(fits)
 }
@@ -17,7 +17,8 @@ ratio_tests <- function(loglik, df, statistic, labels, heading) {
   p[which(df == 0 | statistic * sign(df) < -1e-6)] <- NA
   table <- data.frame(logLik = loglik, Df = df, Chisq = statistic, p = p, row.names = labels)
   names(table)[[4L]] <- "Pr(>Chisq)"
-  structure(table, heading = c("Likelihood ratio tests\n", heading), class = c("anova", "data.frame"))
+  heading <- c("Likelihood ratio tests\n", heading)
+  structure(table, heading = heading, class = c("anova", "data.frame"))
 }
 
 nested_tests <- function(fits) {
@@ -27,8 +28,9 @@ nested_tests <- function(fits) {
   }
   loglik <- vapply(fits, `[[`, 0, "loglik")
   described <- vapply(states, function(state) paste(formula_lines(state), collapse = "; "), "")
+  rank <- vapply(fits, function(fit) as.double(fit$rank), 0)
   ratio_tests(
-    loglik, c(NA, diff(vapply(fits, function(fit) as.double(fit$rank), 0))), c(NA, 2 * diff(loglik)),
+    loglik, c(NA, diff(rank)), c(NA, 2 * diff(loglik)),
     seq_along(fits), paste0("Model ", seq_along(fits), ": ", described, collapse = "\n")
   )
 }
@@ -46,13 +48,14 @@ sequential_tests <- function(fit) {
     for (term in rev(setdiff(design$assign, 0L))) {
       smaller <- fit_without(fit, larger$theta, design$coefficients[design$assign >= term])
       label <- paste0(name, ".", attr(design$terms, "term.labels")[[term]])
-      own[[label]] <- c(larger$loglik, larger$rank - smaller$rank, 2 * (larger$loglik - smaller$loglik))
+      gain <- larger$loglik - smaller$loglik
+      own[[label]] <- c(larger$loglik, larger$rank - smaller$rank, 2 * gain)
       larger <- smaller
     }
     rows <- c(rows, rev(own))
   }
   table <- matrix(as.double(unlist(rows)), ncol = 3L, byrow = TRUE)
-  ratio_tests(table[, 1L], table[, 2L], table[, 3L], names(rows), "Terms added in turn, first to last\n")
+  ratio_tests(table[, 1L], table[, 2L], table[, 3L], names(rows), "Terms added in turn\n")
 }
 
 fit_without <- function(fit, theta, held) {

@@ -60,8 +60,9 @@ dense_root <- function(block, singular) {
   }
   parts <- eigen(block, symmetric = TRUE)
   is_null <- abs(parts$values) < singular
+  sizes <- sqrt(abs(parts$values[!is_null]))
   list(
-    root = sweep(parts$vectors[, !is_null, drop = FALSE], 2L, sqrt(abs(parts$values[!is_null])), "/"),
+    root = sweep(parts$vectors[, !is_null, drop = FALSE], 2L, sizes, "/"),
     null = parts$vectors[, is_null, drop = FALSE],
     falling = if (parts$values[[size]] < -sqrt(singular)) parts$vectors[, size, drop = FALSE]
   )
@@ -101,8 +102,8 @@ curvature_rank <- function(curvature) {
   ncol(curvature$root) + length(own) - round(sum(own[own > 1e9]) * curvature$ridge)
 }
 
-# For the user's coefficients: `se`, which are `unidentified`, and `vcov`. With too many levels, that
-# is of the rest alone.
+# For the user's coefficients: `se`, which are `unidentified`, and `vcov`. With too many levels,
+# that is of the rest alone.
 covariance_of <- function(curvature, design) {
   levels <- curvature$levels
   rest <- curvature$rest

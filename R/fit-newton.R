@@ -12,9 +12,9 @@ fit_limits <- list(
   single = list(rounding = 2^-23, done = 1e-9, enough = 1e-3, singular = 2e-6)
 )
 
-# Minimises over the coefficients that are `free`. Gives the last `point`, the `curvature` there, the
-# `iterations`, and the `outcome`: "converged", "runs off", "stuck", "not finite" or "limit". For
-# "runs off", the last `step` is given too.
+# Minimises over the coefficients that are `free`. Gives the last `point`, the `curvature` and the
+# `step` there, the `iterations`, and the `outcome`: "converged", "runs off", "stuck", "not finite"
+# or "limit".
 newton <- function(state, theta, max_iterations, free = seq_along(theta)) {
   limits <- fit_limits[[state$precision]]
   matrices <- if (has_lookups(state$design)) model_matrices(state)
@@ -60,8 +60,8 @@ way_aside <- function(curvature, gradient, singular) {
   flat <- with_levels(curvature, curvature$null)
   pull <- drop(crossprod(flat, gradient))
   size <- sqrt(sum(pull^2))
-  noise <- 100 * sqrt(singular) * (1 + sqrt(sum((gradient * curvature$scale)[curvature$rest]^2)) / 1e3)
-  if (size > noise) -drop(flat %*% pull) / size
+  whole <- sqrt(sum((gradient * curvature$scale)[curvature$rest]^2))
+  if (size > sqrt(singular) * (100 + whole / 10)) -drop(flat %*% pull) / size
 }
 
 # From the decrements, the latest first. Near an optimum they fall ever faster. If they fall at a
@@ -97,9 +97,14 @@ line_search <- function(state, point, step, is_convex, limits) {
       return(NULL)
     }
   }
-  # Down a straight slope, or the side of an exponential, the step is far too short.
   longest <- if (!is_convex) 1e15 else if (-slope > total) 1000 else 1
-  while (size >= 1 && size < longest && sum(step * trial$gradient) < 0.3 * slope) {
+  if (size < 1) trial else lengthened(trial, at, step, slope, longest)
+}
+
+# Down a straight slope, or the side of an exponential, a whole step is far too short.
+lengthened <- function(trial, at, step, slope, longest) {
+  size <- 1
+  while (size < longest && sum(step * trial$gradient) < 0.3 * slope) {
     size <- 2 * size
     further <- at(size)
     if (!is_finite_point(further) || further$value >= trial$value) break

@@ -60,7 +60,7 @@ new_predictor <- function(fit, design, newdata, with_se) {
 
 predictor_se <- function(fit, design, matrix) {
   if (length(fit$coefficients) > most_dense) {
-    abort_gpu("unsupported", sprintf("`se.fit` needs a fit of at most %d coefficients.", most_dense))
+    abort_gpu("unsupported", sprintf("`se.fit` takes at most %d coefficients.", most_dense))
   }
   matrix <- as.matrix(matrix)
   own <- design$coefficients

@@ -14,7 +14,8 @@
 #'
 #' `print()` and `summary()` repeat these warnings.
 #'
-#' @param model A model from [gpu_model()]. Beside its largest factor, it may have 5,000 coefficients.
+#' @param model A model from [gpu_model()]. Beside its largest factor, it may have 5,000
+#'   coefficients.
 #' @param start As in [gpu_model()]. By default, the model's.
 #' @param max_iterations The most steps to take.
 #' @return A `gpu_fit`, for which see [gpu_fit_methods]. Its fields include `coefficients`, `se`,
@@ -82,10 +83,9 @@ fit_problems <- function(fit, found, design) {
       is_running <- step > 0.005 * abs(fit$coefficients) & step / fit$se > 0.01 * sqrt(
         abs(sum(found$step * found$point$gradient)) / length(step)
       )
-      sprintf(
-        "The likelihood has no maximum: it rises without end along %s.",
-        if (any(is_running, na.rm = TRUE)) some_of(design$names[which(is_running)]) else "some coefficients"
-      )
+      running <- design$names[which(is_running)]
+      along <- if (length(running) > 0L) paste(" along", some_of(running)) else ""
+      sprintf("The likelihood has no maximum: it rises without end%s.", along)
     }
   )
   c(

@@ -41,10 +41,10 @@ model_design <- function(frames, precision) {
     }
     predictors[[k]] <- one
   }
-  labels <- Map(names(predictors), predictors, f = function(name, x) sprintf("%s.%s", name, x$names))
+  labels <- Map(sprintf, "%s.%s", names(predictors), lapply(predictors, `[[`, "names"))
   list(
-    names = unlist(labels, use.names = FALSE), predictors = predictors, places = places, size = size,
-    side = side, intercepts = intercepts, levels = sort(levels),
+    names = unlist(labels, use.names = FALSE), predictors = predictors, places = places,
+    size = size, side = side, intercepts = intercepts, levels = sort(levels),
     bases = Filter(function(x) !is.null(x$basis), lapply(unname(predictors), function(one) {
       list(at = one$coefficients[one$positions], basis = one$basis, inverse = one$inverse)
     }))
@@ -99,12 +99,13 @@ predictor_design <- function(frame, contrasts, indexed) {
     } else {
       spread <- spread_term(labels[columns], factors[[variable]], count)
       own <- spread$names
-      design$lookups <- c(design$lookups, Map(spread$columns, spread$positions, f = function(j, at) {
+      lookups <- Map(spread$columns, spread$positions, f = function(j, at) {
         list(
           variable = variable, codes = as.integer(factors[[variable]]), positions = at,
           column = if (length(variables) > 1L) columns[[j]] else NA_integer_
         )
-      }))
+      })
+      design$lookups <- c(design$lookups, lookups)
     }
     names <- c(names, list(own))
     count <- count + length(own)
@@ -122,7 +123,8 @@ spread_term <- function(labels, x, before) {
   names <- character(length(columns) * length(coded))
   positions <- list()
   for (j in seq_along(columns)) {
-    at <- ((j - 1L) %/% inner * length(coded) + seq_along(coded) - 1L) * inner + (j - 1L) %% inner + 1L
+    turns <- (j - 1L) %/% inner * length(coded) + seq_along(coded) - 1L
+    at <- turns * inner + (j - 1L) %% inner + 1L
     around <- strsplit(labels[[columns[[j]]]], stand_in[[2L]], fixed = TRUE)[[1L]]
     names[at] <- paste0(around[[1L]], levels(x)[coded], around[-1L])
     positions[[j]] <- replace(rep(NA_integer_, nlevels(x)), coded, before + at)

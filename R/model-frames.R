@@ -15,7 +15,8 @@ model_frames <- function(formulas, data, columns, weights, subset, na.action, co
   frames <- lapply(formulas, formula_frame, data = data, others = others)
   columns <- Map(check_column, as.list(data)[columns], columns, nrow(data))
   if (!is.null(weights)) weights <- check_column(weights, "weights", nrow(data))
-  variables <- c(unlist(lapply(frames, as.list), FALSE), columns, if (length(weights)) list(weights))
+  variables <- c(unlist(lapply(frames, as.list), FALSE), columns)
+  if (!is.null(weights)) variables <- c(variables, list(weights))
   used <- used_rows(variables, data, subset, na.action)
   take <- function(x, rows) if (is.null(rows)) x else x[rows]
   frames <- lapply(frames, frame_rows, rows = used$rows)
@@ -94,8 +95,10 @@ used_rows <- function(variables, data, subset, na.action) {
   list(rows = rows, labels = labels, na.action = dropped)
 }
 
+rows_of <- function(x, rows) if (length(dim(x)) == 2L) x[rows, , drop = FALSE] else x[rows]
+
 take_rows <- function(frame, rows) {
-  taken <- lapply(frame, function(x) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows])
+  taken <- lapply(frame, rows_of, rows)
   attributes(taken) <- replace(attributes(frame), "row.names", list(.set_row_names(length(rows))))
   taken
 }
@@ -124,7 +127,8 @@ indexed_variables <- function(frame, contrasts) {
     x <- frame[[i]]
     coding <- contrasts[[names(frame)[[i]]]] %||% attr(x, "contrasts") %||%
       getOption("contrasts")[[1L + is.ordered(x)]]
-    is_treatment <- identical(coding, "contr.treatment") || identical(coding, stats::contr.treatment)
+    is_treatment <- identical(coding, "contr.treatment") ||
+      identical(coding, stats::contr.treatment)
     if (is_treatment && !any(uses[indexed, uses[i, ]])) {
       indexed <- c(indexed, i)
     } else if (sizes[[i]] > most_columns) {
@@ -139,5 +143,5 @@ indexed_variables <- function(frame, contrasts) {
 
 # Puts what has a value or a row for each row of the model in the order of `data`.
 in_data_order <- function(rows, x) {
-  if (is.null(rows$unsort)) x else if (is.null(dim(x))) x[rows$unsort] else x[rows$unsort, , drop = FALSE]
+  if (is.null(rows$unsort)) x else rows_of(x, rows$unsort)
 }

@@ -9,7 +9,9 @@ model_pass <- function(state, theta, asked, outputs = 0L) {
   point <- numeric(design$size)
   point[design$places] <- theta
   careful <- outputs > 0L || isTRUE(state$needs_care)
-  job <- list(point = point, asked = asked, careful = careful, side = design$side, outputs = outputs)
+  job <- list(
+    point = point, asked = asked, careful = careful, side = design$side, outputs = outputs
+  )
   found <- placed_pass(model_placement(state), job)
   if (careful || !is.finite(found$value) || is.finite(sum(found$sums))) {
     return(found)
@@ -92,7 +94,8 @@ abort_not_finite <- function(state, theta) {
   } else {
     sprintf("The %s of row %s is not finite at the start.", what, labels[[1L]])
   }
-  columns <- vapply(state$rows$columns, function(x) format(in_data_order(state$rows, x)[bad[1L]]), "")
+  first <- in_data_order(state$rows, seq_len(state$rows$count))[bad[1L]]
+  columns <- vapply(state$rows$columns, function(x) format(x[first]), "")
   abort_gpu("likelihood", rows = labels, c(
     problem,
     x = if (is_value) {

@@ -13,12 +13,12 @@ shard_request <- function(state, bound) {
   designs <- state$design$predictors
   for (name in names(designs)) {
     one <- designs[[name]]
-    is_twin <- function(other) identical(other$dense, one$dense) && identical(other$matrix, one$matrix)
+    is_twin <- function(other) identical(other[c("dense", "matrix")], one[c("dense", "matrix")])
     twin <- Position(is_twin, designs[seq_along(predictors)])
+    first <- if (is.na(twin)) add(one$matrix, one$dense) else predictors[[twin]]$first_column
     predictors[[name]] <- list(
       input = match(name, names(bound$args)), coefficient = one$place,
-      has_intercept = one$has_intercept, columns = length(one$dense),
-      first_column = if (is.na(twin)) add(one$matrix, one$dense) else predictors[[twin]]$first_column,
+      has_intercept = one$has_intercept, columns = length(one$dense), first_column = first,
       offset = if (is.null(one$offset)) NA else add(as.double(one$offset)),
       lookups = lapply(one$lookups, function(lookup) {
         known <- Position(function(codes) identical(codes, lookup$codes), factors)
@@ -78,7 +78,7 @@ model_placement <- function(state) {
 # Up to `parts` runs of about equal length that cover the `count` rows from `first`.
 even_parts <- function(first, count, parts) {
   ends <- unique(floor(count * (0:parts / parts)))
-  Map(function(first, count) c(first = first, count = count), first + ends[-length(ends)], diff(ends))
+  Map(c, first = first + ends[-length(ends)], count = diff(ends))
 }
 
 # A shard has its `rows`, its `device`, and a `pointer` unless it is sent at each pass.
@@ -110,7 +110,9 @@ place_rows <- function(operation, request, count, precision, device) {
 cut_rows <- function(rows, row_bytes, device) {
   cap <- getOption("strictgpu.model_bytes")
   if (!is.null(cap)) check_count(cap, "strictgpu.model_bytes", min = 1)
-  free <- function() 0.8 * (device$memory - cpp_memory_use(device$id)[["in_use"]])
+  # A CPU's memory holds R's own copy too.
+  share <- if (device$type == "cpu") 0.4 else 0.8
+  free <- function() share * (device$memory - cpp_memory_use(device$id)[["in_use"]])
   needed <- row_bytes * rows[["count"]]
   if (is.null(cap) && needed > free()) gc()
   room <- cap %||% free()
@@ -164,7 +166,6 @@ joined_passes <- function(results, job) {
   if (job$outputs > 0L) {
     return(do.call(c, results))
   }
-  list(
-    value = sum(vapply(results, `[[`, 0, "value")), sums = Reduce(`+`, lapply(results, `[[`, "sums"))
-  )
+  sums <- Reduce(`+`, lapply(results, `[[`, "sums"))
+  list(value = sum(vapply(results, `[[`, 0, "value")), sums = sums)
 }

@@ -9,15 +9,16 @@
 #' its default. What `f` reads from outside is copied when the model is made.
 #'
 #' @section Large factors:
-#' A factor of more than 64 levels with treatment contrasts is held as an index, in interactions too,
-#' and never as dummy columns. If the model then has more than 5,000 coefficients, `he()` and
+#' A factor of more than 64 levels with treatment contrasts is held as an index, in interactions
+#' too, and never as dummy columns. If the model then has more than 5,000 coefficients, `he()` and
 #' `scores()` give sparse matrices of the Matrix package. There may be 4,096 other columns.
 #'
 #' @section Large data:
 #' Rows that do not fit on a device are sent through it at each pass, with a message. The option
-#' `strictgpu.model_bytes` caps what a model keeps on one device; the default is 80% of what is free.
-#' Several devices, or the workers of a cluster, each take an equal part of the rows. A result has
-#' the same bits on every run with the same devices and the same cap.
+#' `strictgpu.model_bytes` caps what a model keeps on one device; the default is 80% of what the
+#' package has left free on a GPU, and 40% on a CPU. Several devices, or the workers of a cluster,
+#' each take an equal part of the rows. A result has the same bits on every run, as long as the rows
+#' are shared out in the same way.
 #'
 #' @param f An R function as in [r_kernels], or a kernel made from one.
 #' @param ... A one-sided formula for each linear predictor, named as its argument. `~ 1` is one
@@ -31,8 +32,8 @@
 #'   there, intercepts of 1 and of 0.5 are tried.
 #' @param precision `"double"` or `"single"`. Sums are added up in double precision in either case.
 #' @param device One device as in [gpu_kernel()], or several.
-#' @param cluster A cluster, as for [gpu_spread()]. Each worker keeps its rows on its default device,
-#'   or on `device`.
+#' @param cluster A cluster, as for [gpu_spread()]. Each worker keeps its rows on its default
+#'   device, or on `device`.
 #' @return A list of class `gpu_model`, with `start` and these functions of the coefficients:
 #' * `fn()`, the negative log-likelihood; `gr()`, its gradient; and `he()`, its Hessian.
 #' * `scores()`, a matrix with the gradient of each row's weighted log-likelihood. So its columns
@@ -78,7 +79,7 @@ model_format <- 1L
 model_object <- function(state, start) {
   home <- rlang::env(the_namespace(), state = state, start = start)
   made <- lapply(c(fn = "fn", gr = "gr", he = "he", scores = "scores"), function(what) {
-    rlang::new_function(alist(par = start), call("model_function", quote(state), what, quote(par)), home)
+    rlang::new_function(alist(par = start), bquote(model_function(state, .(what), par)), home)
   })
   structure(c(list(start = start), made), class = "gpu_model")
 }

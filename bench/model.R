@@ -47,7 +47,7 @@ measure <- function(name, f, formulas, data, par, loglik, hessian = FALSE) {
 
 for (device in devices) cat(device, "is", gpu_device(device)$name, "\n")
 set.seed(1)
-data <- list2DF(stats::setNames(lapply(1:32, function(j) gpu_rnorm(n) / sqrt(32)), paste0("x", 1:32)))
+data <- list2DF(sapply(paste0("x", 1:32), function(x) gpu_rnorm(n) / sqrt(32), simplify = FALSE))
 b <- seq(-1, 1, length.out = 32L)
 eta <- Reduce(`+`, Map(`*`, data, b))
 data$y <- as.double(stats::runif(n) < stats::plogis(eta))

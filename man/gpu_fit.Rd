@@ -7,7 +7,8 @@
 gpu_fit(model, start = NULL, max_iterations = 200)
 }
 \arguments{
-\item{model}{A model from \code{\link[=gpu_model]{gpu_model()}}. Beside its largest factor, it may have 5,000 coefficients.}
+\item{model}{A model from \code{\link[=gpu_model]{gpu_model()}}. Beside its largest factor, it may have 5,000
+coefficients.}
 
 \item{start}{As in \code{\link[=gpu_model]{gpu_model()}}. By default, the model's.}
 

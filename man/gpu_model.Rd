@@ -38,8 +38,8 @@ there, intercepts of 1 and of 0.5 are tried.}
 
 \item{device}{One device as in \code{\link[=gpu_kernel]{gpu_kernel()}}, or several.}
 
-\item{cluster}{A cluster, as for \code{\link[=gpu_spread]{gpu_spread()}}. Each worker keeps its rows on its default device,
-or on \code{device}.}
+\item{cluster}{A cluster, as for \code{\link[=gpu_spread]{gpu_spread()}}. Each worker keeps its rows on its default
+device, or on \code{device}.}
 }
 \value{
 A list of class \code{gpu_model}, with \code{start} and these functions of the coefficients:
@@ -61,17 +61,18 @@ its default. What \code{f} reads from outside is copied when the model is made.
 }
 \section{Large factors}{
 
-A factor of more than 64 levels with treatment contrasts is held as an index, in interactions too,
-and never as dummy columns. If the model then has more than 5,000 coefficients, \code{he()} and
+A factor of more than 64 levels with treatment contrasts is held as an index, in interactions
+too, and never as dummy columns. If the model then has more than 5,000 coefficients, \code{he()} and
 \code{scores()} give sparse matrices of the Matrix package. There may be 4,096 other columns.
 }
 
 \section{Large data}{
 
 Rows that do not fit on a device are sent through it at each pass, with a message. The option
-\code{strictgpu.model_bytes} caps what a model keeps on one device; the default is 80\% of what is free.
-Several devices, or the workers of a cluster, each take an equal part of the rows. A result has
-the same bits on every run with the same devices and the same cap.
+\code{strictgpu.model_bytes} caps what a model keeps on one device; the default is 80\% of what the
+package has left free on a GPU, and 40\% on a CPU. Several devices, or the workers of a cluster,
+each take an equal part of the rows. A result has the same bits on every run, as long as the rows
+are shared out in the same way.
 }
 
 \examples{

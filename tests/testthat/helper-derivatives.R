@@ -9,7 +9,8 @@ derivative_truth <- function(file = test_path("fixtures", "truth", "derivatives.
 distribution_caller <- function(fn, arity) {
   args <- lapply(c("x", "a", "b")[seq_len(arity)], as.name)
   if (endsWith(fn, "_mu")) names(args) <- c("", "", "mu")
-  flags <- if (startsWith(fn, "d")) alist(log = logged) else alist(lower.tail = lower, log.p = logged)
+  flags <- if (startsWith(fn, "d")) c(log = "logged") else c(lower.tail = "lower", log.p = "logged")
+  flags <- lapply(flags, as.name)
   f <- function(x, a, b, lower, logged) NULL
   body(f) <- as.call(c(as.name(sub("_mu$", "", fn)), args, flags))
   f
@@ -30,7 +31,8 @@ all_derivatives <- function(rows, device, precision = "double", orders = 1:2) {
     model_rows(model_state(model), model$start, order)[, -1L, drop = FALSE]
   })
   pairs <- unlist(lapply(moving, function(i) paste0(i, moving[moving >= i])))
-  structure(do.call(cbind, both), dimnames = list(NULL, paste0("d", unlist(list(moving, pairs)[orders]))))
+  labels <- paste0("d", unlist(list(moving, pairs)[orders]))
+  structure(do.call(cbind, both), dimnames = list(NULL, labels))
 }
 
 # Relative, once what 16 roundings of the arguments could do is taken off. That matters only beside

@@ -17,6 +17,17 @@ test_that("every distribution's derivatives agree with mpmath's", {
   }
 })
 
+test_that("gpu_deriv() gives the same, where the flags are constants", {
+  on_one_device()
+  rows <- derivative_truth()$pgamma
+  rows <- rows[rows$lower_tail == 0L & rows$log == 1L, ]
+  expect_gte(nrow(rows), 4L)
+  f <- function(x, a, b) pgamma(x, a, b, lower.tail = FALSE, log.p = TRUE)
+  by <- function(...) gpu_deriv(f, c(...))(rows$x, rows$a, rows$b)
+  expect_lte(max(derivative_errors(cbind(d2 = by("a")), rows)), 1e-10)
+  expect_lte(max(derivative_errors(cbind(d23 = by("b", "a")), rows)), 1e-7)
+})
+
 test_that("in single precision, first derivatives have four digits", {
   skip_on_cran()
   for (device in test_devices()) {

@@ -1,4 +1,5 @@
 test_that("the table's rules agree with differences", {
+  skip_if_not_installed("numDeriv")
   on_one_device()
   rows <- Filter(function(row) nzchar(row$derivatives), cpp_functions())
   expect_gte(length(rows), 38L)
@@ -75,7 +76,7 @@ test_that("at the end of a parameter's range, a derivative is the limit", {
   expect_equal(gpu_deriv(function(x, m) dpois(x, m), c("m", "m"))(0:3, 0), c(1, -2, 1, 0))
   by_prob <- gpu_deriv(function(x, p) dbinom(x, 5, p), "p")
   expect_equal(by_prob(c(0:2, 3:5), rep(0:1, each = 3L)), c(-5, 5, 0, 0, -5, 5))
-  expect_equal(gpu_deriv(function(x, r) dexp(x, r, log = TRUE), "r")(c(-1, 0, 1), 2), c(0, 0.5, -0.5))
+  expect_equal(gpu_deriv(function(x, r) dexp(x, r, log = TRUE), "r")(-1:1, 2), c(0, 0.5, -0.5))
   expect_equal(gpu_deriv(function(x, a) dgamma(x, a, 2), c("x", "x"))(c(0, 1e-200), 1), c(8, 8))
   by_shape <- gpu_deriv(function(x, a) pgamma(x, a), c("a", "a"))
   expect_warning(expect_identical(by_shape(1e13, 1e13), NaN), class = "strictgpu_warning_nan")

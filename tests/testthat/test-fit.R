@@ -21,7 +21,8 @@ test_that("a Poisson regression is glm()'s, through every method", {
   expect_equal(as.list(anova(fit)[-1L]), as.list(table[c(1L, 2L, 5L)]), ignore_attr = TRUE)
   smaller <- gpu_fit(gpu_model(poisson_row, eta = ~ . - ment, data = data))
   expect_equal(anova(smaller, fit)$Chisq, c(NA, table$Deviance[[5L]]))
-  expect_error(anova(fit, gpu_fit(gpu_model(poisson_row, eta = ~., data = data[-1L, ]))), "same rows")
+  fewer <- gpu_fit(gpu_model(poisson_row, eta = ~., data = data[-1L, ]))
+  expect_error(anova(fit, fewer), "same rows")
   expect_error(predict(fit, type = "response"), class = "strictgpu_error_argument")
   expect_error(predict(fit, transform(data, fem = "none")), "new level")
   expect_output(print(summary(fit)), "eta.kid5 +-0.18488.*915 rows")
@@ -33,7 +34,7 @@ test_that("a Poisson regression is glm()'s, through every method", {
 
 test_that("fits agree with glm.nb(), zeroinfl() and survreg()", {
   skip_on_cran()
-  for (package in c("pscl", "survival")) skip_if_not_installed(package)
+  for (package in c("MASS", "pscl", "survival", "numDeriv")) skip_if_not_installed(package)
   data <- articles()
   for (device in test_devices("double", c("cuda", "host"))) {
     m <- gpu_model(function(y, eta, size) dnbinom(y, mu = exp(eta), size = exp(size), log = TRUE),
@@ -42,9 +43,11 @@ test_that("fits agree with glm.nb(), zeroinfl() and survreg()", {
     reference <- MASS::glm.nb(y ~ fem + ment, data, control = exactly)
     wanted <- c(coef(reference), log(reference$theta))
     expect_same_fit(gpu_fit(m), wanted)
-    expect_equal(nlminb(m$start, m$fn, m$gr, m$he)$par, wanted, tolerance = 1e-6, ignore_attr = TRUE)
+    expect_lt(max(abs(nlminb(m$start, m$fn, m$gr, m$he)$par - wanted)), 1e-6)
 
-    inflated <- function(y, eta, zero) log(plogis(zero) * (y == 0) + plogis(-zero) * dpois(y, exp(eta)))
+    inflated <- function(y, eta, zero) {
+      log(plogis(zero) * (y == 0) + plogis(-zero) * dpois(y, exp(eta)))
+    }
     fit <- gpu_fit(gpu_model(inflated, eta = ~., zero = ~ment, data = data, device = device))
     reference <- pscl::zeroinfl(y ~ . | ment, data, reltol = 1e-16)
     expect_same_fit(fit, coef(reference))
@@ -74,7 +77,8 @@ test_that("single precision fits many rows and badly scaled columns", {
   formula <- ~ x + year + I(year^2)
   reference <- glm(update(formula, y ~ .), poisson, data, control = exactly)
   for (device in test_devices()) {
-    fit <- gpu_fit(gpu_model(poisson_row, eta = formula, data = data, precision = "single", device = device))
+    m <- gpu_model(poisson_row, eta = formula, data = data, precision = "single", device = device)
+    fit <- gpu_fit(m)
     expect_true(fit$converged)
     expect_lt(max(abs(coef(fit) - coef(reference)) / fit$se), 1e-3)
     expect_lt(max(abs(fit$se / standard_errors(reference) - 1)), 1e-5)
@@ -116,12 +120,14 @@ test_that("a slope with no curvature is followed, and never taken for a maximum"
 test_that("a fit says what went wrong", {
   on_one_device()
   data <- made_up_counts(600L)
-  fit_of <- function(formula, data, ...) gpu_fit(gpu_model(poisson_row, eta = formula, data = data), ...)
-  expect_warning(fit <- fit_of(~ x + k, data, max_iterations = 1), class = "strictgpu_warning_convergence")
+  fit_of <- function(eta, data, ...) gpu_fit(gpu_model(poisson_row, eta = eta, data = data), ...)
+  expect_warning(fit <- fit_of(~ x + k, data, max_iterations = 1),
+    class = "strictgpu_warning_convergence"
+  )
   expect_false(fit$converged)
   expect_output(print(fit), "did not converge")
 
-  expect_warning(fit <- fit_of(~ x + I(2 * x) + o, data), "determine `eta.x`, `eta.I\\(2 \\* x\\)`\\.")
+  expect_warning(fit <- fit_of(~ x + I(2 * x) + o, data), "ne `eta.x`, `eta.I.2 . x.`\\.$")
   reference <- glm(y ~ x + o, poisson, data, control = exactly)
   expect_equal(unname(fit$se), c(standard_errors(reference), NA)[c(1, 4, 4, 3)], ignore_attr = TRUE)
   expect_equal(AIC(fit), AIC(reference))
@@ -131,7 +137,8 @@ test_that("a fit says what went wrong", {
   expect_false(fit$converged)
 
   data$y[c(17L, 40L)] <- c(-1, 0.5)
-  error <- expect_error(fit_of(~ g + x, data[-1L, ]), "row 17 ", class = "strictgpu_error_likelihood")
+  error <- expect_error(fit_of(~ g + x, data[-1L, ]), "row 17 ")
+  expect_s3_class(error, "strictgpu_error_likelihood")
   expect_identical(error$rows, c(17L, 40L))
 })
 

@@ -22,7 +22,7 @@ expect_as_by_hand <- function(mu, s, data, tolerance, ...) {
   for (what in names(wanted)) {
     got <- m[[what]](par)
     error <- max(abs(got - wanted[[what]])) / max(abs(wanted[[what]]))
-    testthat::expect_lt(error, tolerance, label = paste(what, "of", deparse(mu), toString(list(...))))
+    testthat::expect_lt(error, tolerance, label = paste(what, deparse(mu), toString(list(...))))
     testthat::expect_identical(m[[what]](par), got)
   }
 }

@@ -1,68 +1,4 @@
-# The derivatives of each family's log density and of the logarithm of one of its tails, in forms
-# that do not cancel. `x` is the point, and `a` and `b` are the kernel family's parameters; they are
-# numbered 1, 2 and 3. derivative-rules.R makes rules of these blocks, which set
-#
-# u1, u2, u3   the units: every derivative is given times those of its variables
-# l1, l12 ...  the derivatives of the log density; one that is left out is 0
-# s1, s12 ...  those of the logarithm of the tail that `upper` names
-# lm11, sm11   l11 + l1 * l1, and so on, where that sum would cancel
-# lr, smr ...  l33, sm33 and so on by the rate, where `b` is a scale
-# flat         whether the function is constant here
-#
-# `start` runs first, or `quantile` in its place; then `shared`; then `density` or `tail`.
-#
-# With a shape of 1 a density is smooth at 0, so beside 0 the point is too small a unit. If
-# `is_density`, a faint point is then moved up, and `stretch()` mends the one term that it changes.
-
-rule_helpers <- alist(
-  per = function(x, unit) (x * boost(unit)) * (1 / (unit * boost(unit))),
-  log_near = function(w, far) ifelse(w > -0.5 & w < 1, log1p(w), far),
-  stretch = function(x, unit) ifelse(x == unit, 1, unit / x),
-  is_no_count = function(x) x < 0 | x == Inf | abs(x - round(x)) > 1e-7 * pmax(1, x),
-  nudged = function(x, top, value) ifelse(value == -Inf, x, off_ends(x, top)),
-  inside = function(x, top, value) like(nudged(x, top, value), x),
-  log_lower = function(p, lower, logged) {
-    if (logged) ifelse(lower, p, log(-expm1(p))) else ifelse(lower, log(p), log1p(-p))
-  }
-)
-
-blocks <- function(...) as.call(c(quote(`{`), statements_of(...)))
-
-standardised <- quote({
-  u1 <- u2 <- u3 <- b
-  z <- per(x - a, b)
-  flat <- is.infinite(z)
-})
-
-# From g1 and g2, the derivatives by z.
-located_density <- quote({
-  mixed <- times(g2, z) + g1
-  l1 <- g1
-  l2 <- -g1
-  l3 <- -1 - z * g1
-  l11 <- l22 <- g2
-  l12 <- -g2
-  l13 <- -mixed
-  l23 <- mixed
-  l33 <- 1 + z * (mixed + g1)
-})
-
-# The same, and from sm11.
-located_tail <- quote({
-  s1 <- g1
-  s2 <- -g1
-  s3 <- -z * g1
-  s11 <- s22 <- g2
-  s12 <- -g2
-  s23 <- z * g2 + g1
-  s13 <- -s23
-  s33 <- z * (s23 + g1)
-  sm22 <- sm11
-  sm12 <- -sm11
-  sm23 <- z * sm11 + g1
-  sm13 <- -sm23
-  sm33 <- z * (sm23 + g1)
-})
+# The scores of the continuous families that have a shape; see derivative-blocks.R.
 
 # A tail's derivative by the point is the density.
 by_density <- quote({
@@ -101,147 +37,7 @@ by_ratio <- quote({
   f23 <- one * (two * psi1_gap(one + two)) - square
 })
 
-# The density's terms in `prob`, with `hits` successes and `misses` failures.
-by_probability <- function(k) {
-  name <- function(letter, times) as.name(paste0(letter, strrep(k, times)))
-  bquote({
-    per_hit <- ifelse(misses > 0, 1 - prob, 1)
-    per_miss <- ifelse(hits > 0, prob, 1)
-    .(name("u", 1L)) <- per_hit * per_miss
-    score <- .(name("l", 1L)) <- hits * per_hit - misses * per_miss
-    bend <- .(name("l", 2L)) <- -hits * per_hit^2 - misses * per_miss^2
-    expanded <- hits * (hits - 1) * per_hit^2 - 2 * hits * misses * per_hit * per_miss +
-      misses * (misses - 1) * per_miss^2
-    .(name("lm", 2L)) <- ifelse(pmin(hits, misses) <= 1, expanded, score^2 + bend)
-  })
-}
-
-at_count <- quote({
-  flat <- is_no_count(x)
-  count <- round(x)
-})
-
-scores <- list(
-  norm = list(
-    start = standardised,
-    density = blocks(quote({
-      g1 <- -z
-      g2 <- -1
-    }), located_density),
-    tail = blocks(quote({
-      upper <- z > 0
-      excess <- hazard_excess(abs(z))
-      hazard <- abs(z) + excess
-      g1 <- ifelse(upper, -hazard, hazard)
-      g2 <- -hazard * excess
-      sm11 <- hazard * abs(z)
-    }), located_tail)
-  ),
-  logis = list(
-    start = standardised,
-    shared = quote({
-      odds <- exp(-abs(z))
-      larger <- 1 / (1 + odds)
-      lean <- -expm1(-abs(z)) * larger
-    }),
-    density = blocks(quote({
-      g1 <- -sign(z) * lean
-      g2 <- -2 * odds * larger^2
-    }), located_density),
-    tail = blocks(quote({
-      upper <- z > 0
-      g1 <- ifelse(upper, -larger, larger)
-      g2 <- -odds * larger^2
-      sm11 <- lean * larger
-    }), located_tail)
-  ),
-  cauchy = list(
-    shared = quote({
-      u1 <- u2 <- hypot(x - a, b)
-      u3 <- b
-      across <- (x - a) / u1
-      up <- b / u1
-      turn <- ((x - a - b) / u1) * ((x - a + b) / u1)
-      flat <- is.infinite(u1)
-    }),
-    density = quote({
-      l1 <- -2 * across
-      l2 <- -l1
-      l3 <- turn
-      l11 <- l22 <- 2 * turn
-      l12 <- -l11
-      l13 <- 4 * across * up^2
-      l23 <- -l13
-      l33 <- 2 * up^2 * (2 * up^2 - 1) - 1
-      lm33 <- 2 * up^2 * (4 * up^2 - 3)
-    }),
-    tail = quote({
-      upper <- across > 0
-      angle <- atan2(up, abs(across))
-      k <- ifelse(is_faint(up), 1, up / angle)
-      s1 <- ifelse(upper, -k, k)
-      s2 <- -s1
-      s3 <- abs(across) * k
-      sm11 <- sm22 <- 2 * s3
-      sm12 <- -sm11
-      sm13 <- s1 * turn
-      sm23 <- -sm13
-      sm33 <- -2 * s3 * up^2
-      s11 <- s22 <- sm11 - k^2
-      s12 <- -s11
-      v <- 4 * angle^2
-      s23 <- s1 * ifelse(v < 0.01, v / 3 * (1 - v / 10 * (1 - v / 28 * (1 - v / 54))), s3 - turn)
-      s13 <- -s23
-      s33 <- sm33 - s3^2
-    })
-  ),
-  lnorm = list(density = quote({
-    u1 <- x
-    u2 <- u3 <- b
-    z <- per(log(x) - a, b)
-    l12 <- per(1, b)
-    l1 <- -1 - z * l12
-    l2 <- z
-    l3 <- z^2 - 1
-    l11 <- 1 + (z - l12) * l12
-    l13 <- 2 * z * l12
-    l22 <- -1
-    l23 <- -2 * z
-    l33 <- 1 - 3 * z^2
-    flat <- x <= 0 | x == Inf
-  })),
-  unif = list(
-    density = quote({
-      u2 <- u3 <- b - a
-      l2 <- l22 <- l33 <- 1
-      l3 <- l23 <- -1
-      flat <- x < a | x > b
-    }),
-    # The upper tail is the lower one with the ends exchanged, and so with negative units.
-    tail = quote({
-      upper <- !lower
-      width <- ifelse(upper, a - b, b - a)
-      u1 <- x - ifelse(upper, b, a)
-      u2 <- ifelse(upper, width, u1)
-      u3 <- ifelse(upper, u1, width)
-      share <- u1 / width
-      rest <- (ifelse(upper, a, b) - x) / width
-      s1 <- 1
-      s2 <- ifelse(upper, -1, -rest)
-      s3 <- ifelse(upper, -rest, -1)
-      s11 <- -1
-      s12 <- ifelse(upper, 0, 1)
-      s13 <- 1 - s12
-      s22 <- ifelse(upper, 1, -rest * (1 + share))
-      s33 <- ifelse(upper, -rest * (1 + share), 1)
-      s23 <- -share
-      sm12 <- ifelse(upper, -1, share)
-      sm13 <- ifelse(upper, share, -1)
-      sm22 <- ifelse(upper, 2, -2 * share * rest)
-      sm33 <- ifelse(upper, -2 * share * rest, 2)
-      flat <- x <= a | x >= b
-    })
-  ),
+shape_scores <- list(
   gamma = list(
     start = quote({
       sunk <- 0
@@ -256,20 +52,21 @@ scores <- list(
       u1 <- ifelse(is_density & a == 1 & is_faint(per(x, b)), b * off_ends(0, 1), x)
       u2 <- a
       u3 <- b
-      z <- per(u1, b) * exp(sunk)
+      z <- per(x, b) * exp(sunk)
+      z1 <- per(u1, b) * exp(sunk)
       log_z <- log_ratio(x, a * b) + sunk
-      l1 <- (a - 1) - z
+      l1 <- (a - 1) - z1
       l2 <- a * (log_z + psi_gap(a))
       l3 <- z - a
     }),
     density = quote({
       l11 <- 1 - a
       l12 <- a * stretch(x, u1)
-      l13 <- z
+      l13 <- z1
       l22 <- -a * (1 + a * psi1_gap(a))
       l23 <- lr <- -a
       l33 <- a - 2 * z
-      lm11 <- ifelse(a <= 2, (a - 1) * (a - 2 - 2 * z) + z^2, l1^2 + l11)
+      lm11 <- ifelse(a <= 2, (a - 1) * (a - 2 - 2 * z) + z1^2, l1^2 + l11)
       lmr <- ifelse(a <= 2, a * (a - 1 - 2 * z) + z^2, l3^2 + lr)
       flat <- x < 0 | x == Inf | x == 0 & a > 1
     }),
@@ -293,9 +90,10 @@ scores <- list(
       u2 <- a
       u3 <- b
       v <- a * log_ratio(x, b)
-      hazard <- ifelse(a == 1, per(u1, b), exp(v))
+      hazard <- exp(v)
+      hazard1 <- ifelse(a == 1, per(u1, b), hazard)
       rest <- -expm1(v)
-      l1 <- ifelse(hazard < 0.5, (a - 1) - a * hazard, a * rest - 1)
+      l1 <- ifelse(hazard < 0.5, (a - 1) - a * hazard1, a * rest - 1)
       l2 <- 1 + v * rest
       l3 <- -a * rest
     }),
@@ -303,11 +101,11 @@ scores <- list(
       l11 <- (1 - a) * (1 + a * hazard)
       l23 <- a * (v * hazard - rest)
       l12 <- -l23 * stretch(x, u1)
-      l13 <- a * (a * hazard)
+      l13 <- a * (a * hazard1)
       l22 <- -1 - v^2 * hazard
-      l33 <- -l3 - l13
+      l33 <- -l3 - a * (a * hazard)
       lr <- -a * (1 + (a - 1) * hazard)
-      lm11 <- (a - 1) * (a - 2 - 3 * a * hazard) + (a * hazard)^2
+      lm11 <- (a - 1) * (a - 2 - 3 * a * hazard) + (a * hazard1)^2
       lmr <- a * (a - 1 - (3 * a - 1) * hazard) + (a * hazard)^2
       flat <- x < 0 | x == Inf | x == 0 & a > 1
     }),
@@ -489,50 +287,5 @@ scores <- list(
       sm11 <- s1 * l1
       sm12 <- s1 * l2
     })
-  ),
-  pois = list(start = at_count, density = quote({
-    a <- nudged(a, Inf, value)
-    u2 <- ifelse(count > 0, a, 1)
-    l2 <- ifelse(count > 0, count - a, -1)
-    l22 <- -count
-    lm22 <- ifelse(count == 1, a * (a - 2), l2^2 - count)
-  })),
-  binom = list(start = at_count, density = blocks(quote({
-    prob <- b <- nudged(b, 1, value)
-    hits <- count
-    misses <- round(a) - count
-    flat <- flat | misses < 0
-  }), by_probability(3L))),
-  geom = list(start = at_count, density = blocks(quote({
-    prob <- a <- nudged(a, 1, value)
-    hits <- 1
-    misses <- count
-  }), by_probability(2L))),
-  nbinom = list(start = at_count, density = blocks(quote({
-    hits <- u2 <- a <- nudged(a, Inf, value)
-    prob <- b <- nudged(b, 1, value)
-    misses <- count
-    l2 <- a * (psi_step(a, count) + log_near(count * b / a - (1 - b), log(b) + log1p(count / a)))
-    l22 <- a * (a * psi1_step(a, count) - count / (a + count))
-  }), by_probability(3L), quote({
-    l23 <- a * per_hit
-  }))),
-  # By the size, a count of 1 is one of 0 with a term more; the general form would cancel.
-  nbinom_mu = list(start = at_count, density = quote({
-    u2 <- a <- nudged(a, Inf, value)
-    b <- nudged(b, Inf, value)
-    inverse <- 1 / (a + b)
-    p <- a * inverse
-    y <- b * inverse
-    is_one <- count == 1
-    k <- ifelse(is_one, 0, count)
-    w <- (k - b) * inverse
-    l2 <- a * (psi_step(a, k) + log1pmx(w, log_ratio(a + k, a + b))) + ifelse(is_one, y, 0)
-    l22 <- a * (a * psi1_step(a, k) + w^2 * (a / (a + k))) - ifelse(is_one, y * (1 + p), 0)
-    u3 <- ifelse(count > 0, b, 1)
-    l3 <- p * ifelse(count > 0, count - b, -1)
-    l23 <- y * l3
-    l33 <- p * ifelse(count > 0, b * y - count * (1 + y), inverse)
-    lm33 <- ifelse(is_one, p * (b - 2) * (y + p * b), l3^2 + l33)
-  }))
+  )
 )
