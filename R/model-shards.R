@@ -63,8 +63,9 @@ place_model <- function(state, device, cluster) {
     placed <- place_on_workers(state, request, device, cluster)
     state$where <- sprintf("%d workers", length(placed$cluster))
   }
-  # saveRDS() leaves the value of a weak reference out.
-  state$placed <- rlang::new_weakref(state, placed)
+  # saveRDS() leaves the value of a weak reference out. R would copy a list into one, and with it a
+  # matrix for each column.
+  state$placed <- rlang::new_weakref(state, list2env(placed, parent = emptyenv()))
 }
 
 # A model that was read from a file goes to a device of this process at its first use.

@@ -41,7 +41,10 @@ Assembled assemble(const Rcpp::List& request, Toolchain toolchain, bool gpu) {
   made.build = source::assemble(made.kernel, made.target, resources);
   made.build.options = Rcpp::as<Strings>(request["options"]);
   made.build.is_long = Rcpp::as<bool>(request["is_long"]);
-  made.build.registers = Rcpp::as<unsigned>(request["registers"]);
+  // A saved kernel of 0.1.0 has no such field.
+  if (request.containsElementNamed("registers")) {
+    made.build.registers = Rcpp::as<unsigned>(request["registers"]);
+  }
   // gpu_explain() builds a changed copy of the text that cpp_program_text() gave it.
   if (request.containsElementNamed("assembled")) {
     made.build.text = Rcpp::as<std::string>(request["assembled"]);

@@ -76,10 +76,11 @@ std::string all_of(const std::vector<std::string>& claims) {
   return text;
 }
 
+// NVRTC prints a backtick as "?".
 std::string complaint(const Parameter& parameter) {
-  return "\"the compiler lays out the parameter `" + parameter.name +
-         "` otherwise than strictgpu read it. If a macro of the driver decides its type, give "
-         "that in `defines`\"";
+  return "\"the compiler lays out the parameter '" + parameter.name +
+         "' otherwise than strictgpu read it. If a macro of the driver decides its type, give "
+         "that in 'defines'\"";
 }
 
 constexpr const char* kCxxTools = R"(#if SG_CUDA

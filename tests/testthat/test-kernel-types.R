@@ -160,7 +160,7 @@ test_that("a compiler that sees another layout refuses the kernel", {
       sprintf("typedef struct { %s } S;", seen), "#endif", "__kernel void f(__global S* s) {}"
     )
     for (device in test_devices()) {
-      expect_error(gpu_kernel(c("", code), device = device), "lays out the parameter `s`",
+      expect_error(gpu_kernel(c("", code), device = device), "lays out the parameter 's'",
         class = "strictgpu_error_build"
       )
     }
