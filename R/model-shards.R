@@ -63,9 +63,9 @@ place_model <- function(state, device, cluster) {
     placed <- place_on_workers(state, request, device, cluster)
     state$where <- sprintf("%d workers", length(placed$cluster))
   }
-  # saveRDS() leaves the value of a weak reference out. R would copy a list into one, and with it a
-  # matrix for each column.
-  state$placed <- rlang::new_weakref(state, list2env(placed, parent = emptyenv()))
+  # saveRDS() leaves the value of a weak reference out. That must be an environment: R would copy a
+  # list, and with it a matrix for each column.
+  state$placed <- rlang::new_weakref(state, placed)
 }
 
 # A model that was read from a file goes to a device of this process at its first use.
@@ -82,13 +82,10 @@ even_parts <- function(first, count, parts) {
   Map(c, first = first + ends[-length(ends)], count = diff(ends))
 }
 
-# A shard has its `rows`, its `device`, and a `pointer` unless it is sent at each pass.
+# An environment. Each device has a `part` of the rows, and `room` for so many bytes of them. A shard
+# has its `rows` and its `device`; if it `stays`, it has a `pointer` from the first pass on.
 place_rows <- function(operation, request, count, precision, device) {
   devices <- lapply(device %||% list(NULL), function(id) unclass(resolve_device(id, precision)))
-  placed <- list(
-    operation = operation, request = request, precision = precision, devices = devices,
-    shards = list()
-  )
   real <- c(double = 8, single = 4)[[precision]]
   vectors <- Filter(Negate(is.null), request$args[request$by_row])
   row_bytes <- max(
@@ -96,38 +93,61 @@ place_rows <- function(operation, request, count, precision, device) {
       sum(ifelse(vapply(vectors, is.double, NA), real, 4)), 1
   )
   parts <- even_parts(1, count, length(devices))
-  for (i in seq_along(parts)) {
-    cut <- cut_rows(parts[[i]], row_bytes, devices[[i]])
-    for (k in seq_along(cut$parts)) {
-      shard <- list(rows = cut$parts[[k]], device = devices[[i]])
-      if (k <= cut$kept) shard$pointer <- upload_shard(placed, shard)
-      placed$shards <- c(placed$shards, list(shard))
-    }
-  }
+  devices <- Map(devices[seq_along(parts)], parts, f = function(device, part) {
+    c(device, list(part = part, room = room_on(device, row_bytes * part[["count"]])))
+  })
+  placed <- rlang::env(
+    emptyenv(),
+    operation = operation, request = request, precision = precision, devices = devices,
+    row_bytes = row_bytes, upload = upload_shard
+  )
+  placed$shards <- do.call(c, lapply(devices, cut_rows, row_bytes))
   placed
 }
 
-# The `parts` of `rows` for one device, of which the first `kept` stay there.
-cut_rows <- function(rows, row_bytes, device) {
+# Up to the bytes that are `needed`.
+room_on <- function(device, needed) {
   cap <- getOption("strictgpu.model_bytes")
-  if (!is.null(cap)) check_count(cap, "strictgpu.model_bytes", min = 1)
+  if (!is.null(cap)) {
+    return(min(check_count(cap, "strictgpu.model_bytes", min = 1), needed))
+  }
   # A CPU's memory holds R's own copy too.
   share <- if (device$type == "cpu") 0.4 else 0.8
   free <- function() share * (device$memory - cpp_memory_use(device$id)[["in_use"]])
+  if (needed > free()) gc()
+  min(free(), needed)
+}
+
+cut_rows <- function(device, row_bytes) {
+  rows <- device$part
   needed <- row_bytes * rows[["count"]]
-  if (is.null(cap) && needed > free()) gc()
-  room <- cap %||% free()
-  largest <- min(0.9 * device$max_buffer, row_bytes * 2^30, if (needed > room) room / 8)
+  fits <- needed <= device$room
+  largest <- min(0.9 * device$max_buffer, row_bytes * 2^30, if (!fits) device$room / 8)
   count <- min(ceiling(needed / max(largest, 1)), ceiling(rows[["count"]] / 256))
-  parts <- even_parts(rows[["first"]], rows[["count"]], count)
-  kept <- if (needed <= room) count else max(floor(room / (needed / count)) - 1, 0)
-  if (kept < count) {
+  kept <- if (fits) count else max(floor(device$room / (needed / count)) - 1, 0)
+  if (!fits) {
     rlang::inform(class = "strictgpu_message_streaming", sprintf(
       "The data do not fit on %s, so %.0f%% of its rows are sent again at each pass.",
       device$id, 100 * (1 - kept / count)
     ))
   }
-  list(parts = parts, kept = kept)
+  Map(even_parts(rows[["first"]], rows[["count"]], count), seq_len(count), f = function(rows, k) {
+    list(rows = rows, device = device, stays = k <= kept)
+  })
+}
+
+# What the driver and other programs hold shows only when an allocation fails. The device then gets
+# half the room. Signals `error` again if that cannot help.
+make_room <- function(placed, error) {
+  is_full <- vapply(placed$devices, function(x) identical(x$id, error$device) && x$room > 4096, NA)
+  if (!any(is_full)) stop(error)
+  for (i in seq_along(placed$shards)) {
+    if (!is.null(placed$shards[[i]]$pointer)) cpp_model_free(placed$shards[[i]]$pointer)
+    placed$shards[[i]]$pointer <- NULL
+  }
+  for (i in which(is_full)) placed$devices[[i]]$room <- placed$devices[[i]]$room / 2
+  cpp_trim_pool(error$device)
+  placed$shards <- do.call(c, lapply(placed$devices, cut_rows, placed$row_bytes))
 }
 
 upload_shard <- function(placed, shard) {
@@ -147,6 +167,21 @@ placed_pass <- function(placed, job) {
   if (!is.null(placed$cluster)) {
     return(joined_passes(call_shard_workers(placed, "worker_pass", placed$id, job), job))
   }
+  repeat {
+    found <- tryCatch(local_pass(placed, job), strictgpu_error_memory = identity)
+    if (!inherits(found, "error")) {
+      return(found)
+    }
+    make_room(placed, found)
+  }
+}
+
+local_pass <- function(placed, job) {
+  for (i in seq_along(placed$shards)) {
+    shard <- placed$shards[[i]]
+    if (!shard$stays || !is.null(shard$pointer)) next
+    placed$shards[[i]]$pointer <- placed$upload(placed, shard)
+  }
   run <- function(pointers) {
     cpp_model_pass(pointers, job$point, job$asked, job$careful, job$side, job$outputs)
   }
@@ -156,7 +191,7 @@ placed_pass <- function(placed, job) {
   }
   joined_passes(lapply(placed$shards, function(shard) {
     if (is.null(shard$pointer)) {
-      shard$pointer <- upload_shard(placed, shard)
+      shard$pointer <- placed$upload(placed, shard)
       on.exit(cpp_model_free(shard$pointer))
     }
     run(list(shard$pointer))

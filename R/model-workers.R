@@ -6,7 +6,8 @@ place_on_workers <- function(state, request, device, cluster) {
   }
   count <- state$rows$count
   parts <- even_parts(1, count, length(cluster))
-  placed <- list(
+  placed <- rlang::env(
+    emptyenv(),
     cluster = cluster, id = paste(this_process(), basename(tempfile())), parts = length(parts)
   )
   shares <- Map(seq_along(parts), parts, f = function(number, part) {
@@ -21,12 +22,11 @@ place_on_workers <- function(state, request, device, cluster) {
   })
   shard_answers(function() parallel::clusterApply(cluster, shares, answer_request))
   # A finalizer must not write to a socket, so the workers hear of this with the next model.
-  placed$guard <- rlang::env(emptyenv(), id = placed$id)
-  reg.finalizer(placed$guard, note_dropped_model)
+  reg.finalizer(placed, note_dropped_model)
   placed
 }
 
-note_dropped_model <- function(guard) the$dropped_models <- c(the$dropped_models, guard$id)
+note_dropped_model <- function(placed) the$dropped_models <- c(the$dropped_models, placed$id)
 
 # In the order of the rows, whichever worker has which.
 call_shard_workers <- function(placed, name, ...) {
@@ -69,7 +69,8 @@ worker_place <- function(id, number, row, request, count, precision, device, dro
   the$worker_models[dropped] <- NULL
   operation <- bind_row(row, names(request$predictors))$operation
   placed <- place_rows(operation, request, count, precision, device)
-  the$worker_models <- c(the$worker_models, structure(list(c(placed, number = number)), names = id))
+  placed$number <- number
+  the$worker_models <- c(the$worker_models, structure(list(placed), names = id))
   NULL
 }
 

@@ -70,7 +70,8 @@ too, and never as dummy columns. If the model then has more than 5,000 coefficie
 
 Rows that do not fit on a device are sent through it at each pass, with a message. The option
 \code{strictgpu.model_bytes} caps what a model keeps on one device; the default is 80\% of what the
-package has left free on a GPU, and 40\% on a CPU. Several devices, or the workers of a cluster,
+package has left free on a GPU, and 40\% on a CPU. It is halved whenever memory runs out.
+Several devices, or the workers of a cluster,
 each take an equal part of the rows. A result has the same bits on every run, as long as the rows
 are shared out in the same way.
 }

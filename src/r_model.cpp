@@ -29,6 +29,8 @@ std::optional<std::size_t> place_if_any(SEXP x) {
   return std::isnan(Rf_asReal(x)) ? std::nullopt : std::optional(place_of(x));
 }
 
+std::vector<Rcpp::List> lists_of(SEXP x) { return Rcpp::as<std::vector<Rcpp::List>>(x); }
+
 schedule::Predictor predictor_of(const Rcpp::List& given) {
   schedule::Predictor predictor{place_of(given["input"]),
                                 place_of(given["coefficient"]),
@@ -37,7 +39,7 @@ schedule::Predictor predictor_of(const Rcpp::List& given) {
                                 count_of(given["columns"]),
                                 place_if_any(given["offset"]),
                                 {}};
-  for (const Rcpp::List lookup : Rcpp::List(given["lookups"])) {
+  for (const Rcpp::List& lookup : lists_of(given["lookups"])) {
     predictor.lookups.push_back({place_of(lookup["factor"]), place_if_any(lookup["column"]),
                                  place_of(lookup["coefficient"])});
   }
@@ -89,7 +91,7 @@ SEXP cpp_model_shard(SEXP operation, Rcpp::List request, double first, double co
     strictgpu::model::Rows rows;
     rows.count = static_cast<std::size_t>(count);
     schedule::Model model;
-    for (const Rcpp::List one : Rcpp::List(request["predictors"])) {
+    for (const Rcpp::List& one : lists_of(request["predictors"])) {
       model.predictors.push_back(predictor_of(one));
     }
     const std::vector<std::string>& names = held.operation->function.parameters;
@@ -110,7 +112,7 @@ SEXP cpp_model_shard(SEXP operation, Rcpp::List request, double first, double co
       input.array = input.value->array.get();
       upload(values, *input.array, services.poll);
     }
-    for (const Rcpp::List column : Rcpp::List(request["columns"])) {
+    for (const Rcpp::List& column : lists_of(request["columns"])) {
       rows.columns.push_back(part_of(column["of"], count_of(column["skip"]) + from, rows.count));
     }
     for (SEXP levels : Rcpp::List(request["factors"])) {

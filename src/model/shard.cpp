@@ -21,7 +21,7 @@ using schedule::Use;
 
 // What is stored for each row takes at most one of this many parts of the data's bytes, or else
 // this many rows.
-constexpr std::size_t kScratchParts = 16;
+constexpr std::size_t kScratchParts = 24;
 constexpr std::size_t kLeastChunk = 1 << 16;
 
 // The rows of a CPU's work item.

@@ -69,12 +69,11 @@ Plan common_plan(const Graph& given, Precision precision, bool tries_unchecked) 
 
 }  // namespace
 
-Traits traits_of(const Graph& given) {
-  const Graph graph = passes::differentiate(given);
+Traits traits_of(const Graph& graph) {
   Traits traits;
   traits.type = output_types(graph).at(0);
   int depth = 0;
-  for (const Node& node : graph.nodes) {
+  for (const Node& node : passes::differentiate(graph).nodes) {
     traits.cost += cost_of(node);
     traits.loops |= node.code() == Code::loop;
     depth += opens_region(node.code()) ? 1 : node.code() == Code::end ? -1 : 0;

@@ -157,6 +157,24 @@ test_that("rows may stream, or be spread over devices or workers", {
   expect_same(unserialize(saved))
 })
 
+test_that("a device that runs out of memory is given less to keep", {
+  on_one_device()
+  m <- gpu_model(poisson_row, eta = ~ x + o, data = made_up_counts())
+  wanted <- m$gr()
+  placed <- model_placement(model_state(m))
+  most <- 300
+  placed$shards[[1L]]$pointer <- NULL
+  placed$upload <- function(placed, shard) {
+    if (shard$rows[["count"]] > most) abort_gpu("memory", "Full.", device = shard$device$id)
+    upload_shard(placed, shard)
+  }
+  expect_message(expect_equal(m$gr(), wanted), class = "strictgpu_message_streaming")
+  most <- 0
+  expect_error(suppressMessages(m$gr()), class = "strictgpu_error_memory")
+  most <- 300
+  expect_equal(m$gr(), wanted)
+})
+
 test_that("a model keeps what its function read, and its start can be given in part", {
   on_one_device()
   shift <- 2
