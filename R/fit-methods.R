@@ -11,6 +11,8 @@
 #'   several.
 #' * `anova()` gives likelihood ratio tests. For one fit, each formula's terms are added in turn,
 #'   while the other formulas stay whole. Several fits must be nested, and of the same rows.
+#' * `sandwich()` and `vcovCL()` take any fit. `vcovHC()` takes one with one formula, and the types
+#'   `"HC0"` and `"HC1"`.
 #' * `plot()` shows the estimates with their intervals, and each row's log-likelihood.
 #'
 #' @param object,x A fit.
@@ -24,7 +26,7 @@
 #' @param ... For `anova()`, more fits. For `plot()`, graphical parameters.
 #' @return What the generic's methods for [glm()] give.
 #' @name gpu_fit_methods
-#' @importFrom stats anova confint logLik model.matrix nobs predict vcov
+#' @importFrom stats anova confint formula logLik model.matrix nobs predict vcov
 #' @examplesIf any(gpu_devices()$usable & gpu_devices()$fp64)
 #' \donttest{
 #' fit <- gpu_fit(gpu_model(function(breaks, eta) dpois(breaks, exp(eta), log = TRUE),
@@ -178,6 +180,17 @@ glance.gpu_fit <- function(x, ...) {
 # nolint end
 
 as_tidy <- function(table) structure(table, class = c("tbl_df", "tbl", "data.frame"))
+
+# Every variable that decides which rows are used, as expand.model.frame() wants them. Through that,
+# sandwich's vcovCL() finds a cluster by its name.
+#' @export
+formula.gpu_fit <- function(x, ...) {
+  state <- model_state(x$model)
+  terms <- lapply(unname(state$design$predictors), `[[`, "terms")
+  parts <- c(lapply(state$row$columns, as.name), lapply(terms, `[[`, 2L))
+  right <- Reduce(function(a, b) call("+", a, b), parts[-1L]) %||% 1
+  stats::as.formula(call("~", parts[[1L]], right), environment(terms[[1L]]))
+}
 
 # sandwich's vcovHC() divides the scores by this, which is right for one predictor only.
 #' @export

@@ -82,8 +82,8 @@ even_parts <- function(first, count, parts) {
   Map(c, first = first + ends[-length(ends)], count = diff(ends))
 }
 
-# An environment. Each device has a `part` of the rows, and `room` for so many bytes of them. A shard
-# has its `rows` and its `device`; if it `stays`, it has a `pointer` from the first pass on.
+# An environment. Each device has a `part` of the rows, and `room` for so many bytes of them. A
+# shard has its `rows` and its `device`; if it `stays`, it has a `pointer` from the first pass on.
 place_rows <- function(operation, request, count, precision, device) {
   devices <- lapply(device %||% list(NULL), function(id) unclass(resolve_device(id, precision)))
   real <- c(double = 8, single = 4)[[precision]]

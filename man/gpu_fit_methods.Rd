@@ -55,6 +55,8 @@ the largest factor. \code{coef()}, \code{confint()} and \code{tidy()} have them 
 several.
 \item \code{anova()} gives likelihood ratio tests. For one fit, each formula's terms are added in turn,
 while the other formulas stay whole. Several fits must be nested, and of the same rows.
+\item \code{sandwich()} and \code{vcovCL()} take any fit. \code{vcovHC()} takes one with one formula, and the types
+\code{"HC0"} and \code{"HC1"}.
 \item \code{plot()} shows the estimates with their intervals, and each row's log-likelihood.
 }
 }

@@ -13,7 +13,7 @@ test_that("a Poisson regression is glm()'s, through every method", {
   same(function(x) coef(summary(x)))
   same(sandwich::sandwich)
   same(sandwich::vcovHC, "HC1")
-  same(sandwich::vcovCL, data$ment)
+  same(sandwich::vcovCL, ~ment)
   same(function(x) as.data.frame(broom::tidy(x))[-1L])
   same(function(x) unlist(broom::glance(x)[c("logLik", "AIC", "BIC", "nobs")]))
   expect_equal(confint(fit, 2:3, 0.9), confint.default(reference, 2:3, 0.9), ignore_attr = TRUE)
