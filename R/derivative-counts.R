@@ -1,19 +1,23 @@
 # The scores of the discrete families' probabilities; see derivative-blocks.R.
 
-# The density's terms in `prob`, with `hits` successes and `misses` failures.
+# The density's terms in `prob`, which is argument `k`, with `hits` successes and `misses` failures.
 by_probability <- function(k) {
-  name <- function(letter, times) as.name(paste0(letter, strrep(k, times)))
-  bquote({
-    per_hit <- ifelse(misses > 0, 1 - prob, 1)
-    per_miss <- ifelse(hits > 0, prob, 1)
-    .(name("u", 1L)) <- per_hit * per_miss
-    score <- .(name("l", 1L)) <- hits * per_hit - misses * per_miss
-    bend <- .(name("l", 2L)) <- -hits * per_hit^2 - misses * per_miss^2
-    expanded <- hits * (hits - 1) * per_hit^2 - 2 * hits * misses * per_hit * per_miss +
-      misses * (misses - 1) * per_miss^2
-    .(name("lm", 2L)) <- ifelse(pmin(hits, misses) <= 1, expanded, score^2 + bend)
-  })
+  outputs <- list(
+    u = paste0("u", k), l = paste0("l", k), ll = paste0("l", k, k), lm = paste0("lm", k, k)
+  )
+  do.call(substitute, list(probability_terms, lapply(outputs, as.name)))
 }
+
+probability_terms <- quote({
+  per_hit <- ifelse(misses > 0, 1 - prob, 1)
+  per_miss <- ifelse(hits > 0, prob, 1)
+  u <- per_hit * per_miss
+  l <- hits * per_hit - misses * per_miss
+  ll <- -hits * per_hit^2 - misses * per_miss^2
+  expanded <- hits * (hits - 1) * per_hit^2 - 2 * hits * misses * per_hit * per_miss +
+    misses * (misses - 1) * per_miss^2
+  lm <- ifelse(pmin(hits, misses) <= 1, expanded, l^2 + ll)
+})
 
 at_count <- quote({
   flat <- is_no_count(x)
