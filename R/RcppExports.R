@@ -301,16 +301,12 @@ cpp_vector_take <- function(x, positions) {
     .Call(`_strictgpu_cpp_vector_take`, x, positions)
 }
 
-cpp_vector_recycle <- function(x, length) {
-    .Call(`_strictgpu_cpp_vector_recycle`, x, length)
-}
-
 cpp_vector_put <- function(x, length, positions, values) {
     .Call(`_strictgpu_cpp_vector_put`, x, length, positions, values)
 }
 
-cpp_vector_reduce <- function(x, kind, na_rm, sets, groups) {
-    .Call(`_strictgpu_cpp_vector_reduce`, x, kind, na_rm, sets, groups)
+cpp_vector_reduce <- function(x, kind, na_rm, sets) {
+    .Call(`_strictgpu_cpp_vector_reduce`, x, kind, na_rm, sets)
 }
 
 cpp_round_to <- function(x, format) {
@@ -335,5 +331,61 @@ cpp_start_observing <- function(answers, flush) {
 
 cpp_stop_observing <- function() {
     .Call(`_strictgpu_cpp_stop_observing`)
+}
+
+cpp_vector_cycle <- function(x, each, length) {
+    .Call(`_strictgpu_cpp_vector_cycle`, x, each, length)
+}
+
+cpp_vector_results <- function(x, count) {
+    .Call(`_strictgpu_cpp_vector_results`, x, count)
+}
+
+cpp_vector_block <- function(x, rows, columns) {
+    .Call(`_strictgpu_cpp_vector_block`, x, rows, columns)
+}
+
+cpp_vector_compact <- function(x, mask) {
+    .Call(`_strictgpu_cpp_vector_compact`, x, mask)
+}
+
+cpp_vector_assign <- function(x, at, values) {
+    .Call(`_strictgpu_cpp_vector_assign`, x, at, values)
+}
+
+cpp_vector_search <- function(x, edges, below) {
+    .Call(`_strictgpu_cpp_vector_search`, x, edges, below)
+}
+
+cpp_vector_ranks <- function(sorted, order, ties) {
+    .Call(`_strictgpu_cpp_vector_ranks`, sorted, order, ties)
+}
+
+cpp_vector_scan <- function(x, kind) {
+    .Call(`_strictgpu_cpp_vector_scan`, x, kind)
+}
+
+cpp_vector_sort <- function(x, decreasing, na_last) {
+    .Call(`_strictgpu_cpp_vector_sort`, x, decreasing, na_last)
+}
+
+cpp_vector_order <- function(keys, decreasing, na_last) {
+    .Call(`_strictgpu_cpp_vector_order`, keys, decreasing, na_last)
+}
+
+cpp_vector_select <- function(x, ranks) {
+    .Call(`_strictgpu_cpp_vector_select`, x, ranks)
+}
+
+cpp_vector_margin <- function(x, rows, across, summary, na_rm) {
+    .Call(`_strictgpu_cpp_vector_margin`, x, rows, across, summary, na_rm)
+}
+
+cpp_vector_multiply <- function(left, right, turned, inner, libraries) {
+    .Call(`_strictgpu_cpp_vector_multiply`, left, right, turned, inner, libraries)
+}
+
+cpp_vector_group_sums <- function(x, codes, least, slots, na_rm) {
+    .Call(`_strictgpu_cpp_vector_group_sums`, x, codes, least, slots, na_rm)
 }
 

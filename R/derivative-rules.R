@@ -5,7 +5,7 @@
 # Called from C++. Empty if the operation has no rule.
 derivative_rule <- function(op, family, arity, direct) {
   if (nzchar(family)) {
-    return(if (op == "r") list() else distribution_rule(op, family, direct))
+    return(if (op %in% c("r", "nth")) list() else distribution_rule(op, family, direct))
   }
   row <- Find(function(row) row$name == op && row$arity == arity, cpp_functions())
   if (!isTRUE(nzchar(row$derivatives))) {

@@ -224,6 +224,15 @@ cuda_libraries <- list(
   tensorrt = list(unix = "libnvinfer.so", windows = "nvinfer_%d.dll", majors = 11:7)
 )
 
+cuda_library_candidates <- function(name) {
+  library <- cuda_libraries[[name]]
+  toolkit_candidates(if (.Platform$OS.type == "windows") {
+    c(sprintf(library$windows, library$majors), if (name == "tensorrt") "nvinfer.dll")
+  } else {
+    c(paste0(library$unix, ".", library$majors), library$unix)
+  })
+}
+
 # In a child process: a copy loaded here could later be taken by torch in place of its own.
 load_cuda_libraries <- function(names) {
   new <- setdiff(names, names(the$tried))
@@ -242,13 +251,7 @@ load_cuda_libraries <- function(names) {
 
 cuda_libraries_in_child <- function(send, names) {
   for (name in names) {
-    library <- cuda_libraries[[name]]
-    files <- if (.Platform$OS.type == "windows") {
-      c(sprintf(library$windows, library$majors), if (name == "tensorrt") "nvinfer.dll")
-    } else {
-      c(paste0(library$unix, ".", library$majors), library$unix)
-    }
-    found <- cpp_library_version(name, toolkit_candidates(files))
+    found <- cpp_library_version(name, cuda_library_candidates(name))
     loaded <- nzchar(found$version)
     detail <- if (loaded) paste0(found$version, ", ", found$path) else found$failure
     send(new_feature_state(loaded, as_utf8(detail)))

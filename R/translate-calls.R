@@ -97,11 +97,23 @@ translation_advice <- local({
       "cummax", "rev", "sort", "order", "which", "diff", "median", "quantile"
     ),
     advice("Use `|` or `&`, or apply this to the kernel's result.", "any", "all", "%in%"),
+    advice("Join numbers with `c()`, or use several variables.", "list", "vector", "data.frame"),
+    advice("Keep each column in a vector of its own.", "matrix", "cbind", "rbind", "%*%", "apply"),
     advice(
-      "Every value must be one number. Use several variables, or a `for` loop.",
-      "c", "list", "rep", "numeric", "vector", "matrix", "seq", "seq_len", "seq_along", ":",
-      "sapply", "vapply", "lapply", "Reduce"
+      "Make `out <- numeric(n)`, and fill it in a `for` loop.",
+      "sapply", "vapply", "lapply", "mapply", "Reduce", "replicate"
     ),
+    advice(
+      paste(
+        "Work the test out: `t <- mean(x) / (sd(x) / sqrt(length(x)))`, and then",
+        "`2 * pt(-abs(t), length(x) - 1)`."
+      ),
+      "t.test"
+    ),
+    advice("Work the statistic out, as with `cor()` or `rank()`.", "cor.test", "wilcox.test"),
+    advice("For one predictor, the slope is `cov(x, y) / var(x)`.", "lm", "coef", "lm.fit"),
+    advice("Take each group apart, as in `mean(x[g == \"a\"])`.", "tapply", "table", "aggregate"),
+    advice("Name each column with its table, as in `d$x[i]`.", "with", "subset"),
     advice("Return NA or NaN, and test the result.", "stop", "warning", "stopifnot", "tryCatch"),
     advice("Return the value, and print the result.", "print", "cat", "message"),
     advice("Use `if` and `else`.", "switch"),
@@ -122,24 +134,70 @@ translate_call <- function(expr, scope) {
     if (!is.function(owner$functions[[name]])) abort_uncertain_function(expr)
     return(translate_inlined(owner$functions[[name]], expr, scope, owner))
   }
-  fn <- called_function(expr, scope)
+  if (scope$is_ours && is.name(head) && name %in% c("each_of", names(vector_intrinsics))) {
+    return(translate_intrinsic(name, expr, scope))
+  }
+  translate_found(called_function(expr, scope), name, expr, scope)
+}
+
+translate_intrinsic <- function(name, expr, scope) {
+  if (name == "each_of") {
+    return(translate_each_of(expr, scope))
+  }
+  after(translate_all(as.list(expr)[-1L], scope), function(trees) {
+    do.call(vector_intrinsics[[name]], c(list(scope), trees))
+  })
+}
+
+translate_found <- function(fn, name, expr, scope) {
   if (inherits(fn, "gpu_kernel")) fn <- kernel_function(fn)
   if (inherits(fn, "library_operation")) {
     return(after(translate_all(as.list(expr)[-1L], scope), function(args) node(name, args)))
   }
+  if (scope$is_ours && identical(environment(fn), the_namespace())) {
+    return(translate_inlined(fn, expr, scope))
+  }
+  if (isTRUE(name %in% c("==", "!=", "%in%")) && length(expr) == 3L && is_foreign(fn)) {
+    for (side in if (name == "%in%") 3L else 3:2) {
+      text <- outside_text(expr[[side]], scope)
+      if (!is.null(text)) {
+        return(translate_level_test(name, expr[[5L - side]], text, scope))
+      }
+    }
+  }
   known <- known_function(fn, name)
+  if (!is.null(known$whole)) {
+    is_captured <- !scope$is_ours && is_settled(expr, scope)
+    return(if (is_captured) capture(expr, scope) else translate_vector_call(name, known$whole, expr, scope))
+  }
   if (!is.null(known$distribution)) {
     return(translate_distribution(known$distribution, expr, scope))
   }
   if (!is.null(known$base)) {
     return(translate_base(known$base, expr, scope))
   }
-  if (is_foreign(fn)) {
-    advice <- translation_advice[c(name, "")[[1L]]]
-    if (is.na(advice)) advice <- "Use what `?r_kernels` lists, or functions written with that."
-    abort_translation(expr, "A kernel cannot make this call.", unname(advice))
-  }
+  if (is_foreign(fn)) abort_foreign(expr, name)
   translate_inlined(fn, expr, scope)
+}
+
+abort_foreign <- function(expr, name) {
+  advice <- translation_advice[c(name, "")[[1L]]]
+  if (is.na(advice)) advice <- "Use what `?r_kernels` lists, or functions written with that."
+  abort_translation(expr, "A kernel cannot make this call.", unname(advice))
+}
+
+# Whether R can work the call `expr` out once for all elements: it draws nothing, and reads only from
+# outside, and there from a vector.
+is_settled <- function(expr, scope) {
+  variables <- all.vars(expr)
+  if (!all(vapply(variables, function(name) is_outside(as.name(name), scope), NA))) {
+    return(FALSE)
+  }
+  pure <- c(names(base_functions()), names(vector_readers()), "c", "(", "[", "[[", "$")
+  called <- setdiff(all.names(expr), variables)
+  is_own <- function(name) is_foreign(get0(name, scope$env, mode = "function")) && is.null(scope$functions[[name]])
+  all(called %in% pure) && all(vapply(called, is_own, NA)) &&
+    any(vapply(variables, function(name) NROW(get0(name, scope$env)) > 1L, NA))
 }
 
 # Whether `fn` is R's or ours, and so not written for a kernel.
@@ -155,14 +213,14 @@ called_function <- function(expr, scope) {
   head <- expr[[1L]]
   if (is.name(head)) {
     name <- as.character(head)
-    scope$found$reads <- union(scope$found$reads, name)
+    if (!scope$is_ours) scope$found$reads <- union(scope$found$reads, name)
     fn <- get0(name, scope$env, mode = "function")
     if (is.null(fn)) {
       abort_translation(expr, "There is no such function.", "Define it before the kernel.")
     }
     is_rs_own <- is_foreign(fn) && !is.null(base_functions()[[name]]) &&
       identical(fn, r_function(name))
-    if (!is_rs_own) assume(call("get0", name, mode = "function"), scope)
+    if (!scope$is_ours && (!is_rs_own || scope$found$is_whole)) assume(call("get0", name, mode = "function"), scope)
     return(fn)
   }
   if (is_outside(head, scope)) assume(head, scope)
@@ -172,6 +230,10 @@ called_function <- function(expr, scope) {
 known_function <- function(fn, name) {
   if (!is_foreign(fn) || is.null(fn)) {
     return(NULL)
+  }
+  whole <- if (!is.null(name)) c(vector_makers(), vector_readers())[[name]]
+  if (!is.null(whole) && identical(fn, stats_function(name) %||% get0(name, asNamespace("utils")))) {
+    return(list(whole = whole))
   }
   builders <- base_functions()
   for (candidate in c(intersect(name, names(builders)), names(builders))) {
@@ -188,18 +250,40 @@ known_function <- function(fn, name) {
   NULL
 }
 
-translate_base <- function(build, expr, scope) {
+matched_and_complete <- function(build, expr) {
   args <- match_arguments(build, expr)
   formals <- formals(build)
   required <- setdiff(names(formals)[vapply(formals, rlang::is_missing, NA)], "...")
   absent <- setdiff(required, names(args))
-  if (length(absent) > 0L || all(rlang::names2(args) == "na.rm")) {
+  if (length(absent) > 0L || "na.rm" %in% names(formals) && all(rlang::names2(args) == "na.rm")) {
     abort_gpu("argument", c(
       sprintf("%s is missing.", if (length(absent)) backticked(absent[[1L]]) else "An argument"),
       x = deparse(expr, nlines = 1L)
     ))
   }
-  after(translate_all(args, scope), function(trees) do.call(build, trees))
+  args
+}
+
+translate_base <- function(build, expr, scope) {
+  after(translate_all(matched_and_complete(build, expr), scope), function(trees) {
+    if (!any(vapply(trees, is_vector, NA))) {
+      return(do.call(build, trees))
+    }
+    note_call(expr, scope)
+    if (identical(build, translate_ifelse)) {
+      test <- numbers_of(trees$test, scope, masked = TRUE)
+      # R takes the length from the test alone.
+      is_shorter <- function(tree) is_vector(tree) && !identical(tree$vector$size, test$vector$size)
+      size <- if (any(vapply(trees, is_shorter, NA))) (test <- unmasked(test, scope))$vector$size
+      trees$test <- test
+      return(elementwise_tree(trees, function(x) do.call(build, x), scope, size))
+    }
+    if (rlang::is_call(expr, c("isTRUE", "isFALSE"))) trees <- lapply(trees, scalar_of)
+    if (rlang::is_call(expr, c("is.na", "as.integer", "as.numeric"))) trees[[1L]]$vector$levels <- NULL
+    tree <- elementwise_tree(trees, function(x) do.call(build, x), scope)
+    if (is_vector(tree) && startsWith(rlang::call_name(expr), "as.")) tree$vector$names <- NULL
+    tree
+  })
 }
 
 translate_distribution <- function(distribution, expr, scope) {
@@ -208,26 +292,36 @@ translate_distribution <- function(distribution, expr, scope) {
     e$message <- paste0(e$message, "\nx ", deparse(expr, nlines = 1L))
     stop(e)
   })
-  first <- matched$args[[1L]]
   if (distribution$kind == "r") {
-    if (!rlang::is_call(first, "length", n = 1L) && !(is_scalar(first) && isTRUE(first == 1))) {
-      abort_translation(
-        expr, "A kernel draws one number for each element.",
-        sprintf("Write `%s(1, ...)` or `%1$s(length(x), ...)`.", distribution$name)
-      )
-    }
-    scope$found$random <- TRUE
+    return(translate_draws(matched, expr, scope))
   }
-  draws <- distribution$kind == "r"
-  exprs <- c(if (draws) matched$args[-1L] else matched$args, matched$flags)
-  after(translate_all(exprs, scope), function(trees) {
-    family_node(distribution$kind, matched$family, c(if (draws) list(variable("^stream")), trees))
+  after(translate_all(c(matched$args, matched$flags), scope), function(trees) {
+    note_call(expr, scope)
+    elementwise_tree(trees, function(x) family_node(distribution$kind, matched$family, x), scope)
   })
 }
 
-family_node <- function(kind, family, args) {
+translate_draws <- function(matched, expr, scope) {
+  count <- matched$args[[1L]]
+  scope$found$random <- TRUE
+  # In a kernel of one element, the length of an argument is 1.
+  is_length <- rlang::is_call(count, "length", n = 1L) && !scope$found$is_whole &&
+    !any(all.vars(count) %in% names(scope$vectors))
+  is_one <- is_length || is_scalar(count) && isTRUE(count == 1)
+  if (is_one) matched$args[[1L]] <- 1L
+  after(translate_all(matched$args, scope), function(trees) {
+    note_call(expr, scope)
+    if (is_one && !any(vapply(trees, is_vector, NA))) {
+      return(family_node("r", matched$family, c(list(variable("^stream")), trees[-1L])))
+    }
+    if (is_length) trees[[1L]] <- run_steps(translate(count, scope))
+    make_draws(scope, matched$family, trees[[1L]], trees[-1L])
+  })
+}
+
+family_node <- function(kind, family, args, op = kind) {
   row <- family_rows[[family]]
-  node(kind, args, family = list(
+  node(op, args, family = list(
     name = family, structure = row$structure %||% paste0("sg_", family), discrete = row$discrete,
     cost = row$costs[[kind]]
   ))

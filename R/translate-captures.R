@@ -23,7 +23,7 @@ captured_scalar <- function(expr, env) {
   if (!is_scalar(value)) {
     abort_translation(
       expr, sprintf("A kernel can capture one number or logical, not %s.", describe(value)),
-      "Make it an argument of the function."
+      "Make the kernel again if it has become a vector, or make it an argument of the function."
     )
   }
   as.vector(value)
@@ -46,15 +46,23 @@ captured_table <- function(expr, env, precision, device) {
 
 # A scalar from outside is an argument of the kernel, unless it is one of R's own constants.
 capture <- function(expr, scope) {
+  value <- read_outside(expr, scope$env)
+  is_whole <- is.data.frame(value) || is.factor(value) ||
+    (is_number(value) || is.character(value) || is_resident(value)) && length(value) != 1L
+  if (is_whole) {
+    return(captured_vector(expr, value, scope))
+  }
+  if (scope$found$is_whole) assume(call("length", expr), scope)
   value <- captured_scalar(expr, scope$env)
   scope$found$reads <- union(scope$found$reads, all.names(expr))
   root <- c(all.vars(expr), "::")[[1L]]
   is_base <- exists(root, baseenv(), inherits = FALSE) &&
     identical(get0(root, scope$env), get(root, baseenv()))
-  if (is_base || rlang::is_call(expr, "::")) {
+  if (is_base && is_outside(expr, scope) || rlang::is_call(expr, "::")) {
     return(constant(value))
   }
-  captured_variable(expr, scope, is_table = FALSE)
+  about <- list(captured = list(expr = expr, scope = scope), logical = is.logical(value))
+  c(captured_variable(expr, scope, is_table = FALSE), about)
 }
 
 captured_variable <- function(expr, scope, is_table) {
@@ -89,25 +97,42 @@ translate_part <- function(expr, scope) {
   if (is_outside(expr, scope)) {
     return(capture(expr, scope))
   }
-  is_index <- length(expr) == 3L && !rlang::is_call(expr, "$")
-  after(if (is_index) indexed_vector(expr[[2L]], scope), function(vector) {
-    if (is.null(vector)) {
+  is_index <- length(expr) == 3L && !rlang::is_call(expr, "$") && !rlang::is_missing(expr[[3L]])
+  if (is_index && is_outside(expr[[2L]], scope) && !scope$found$is_whole && is_plain_outside(expr, scope)) {
+    return(after(translate(expr[[3L]], scope), function(index) captured_part(expr, index, scope)))
+  }
+  after(translate(expr[[2L]], scope), function(tree) {
+    if (!is_vector(tree) && !scope$found$is_whole && !scope$is_ours) {
       abort_translation(
         expr, "A kernel sees one element of each argument, so it cannot index them.",
         "Define the vector outside the kernel, or pass the part as an argument."
       )
     }
-    index <- temporary(scope)
-    after(translate(expr[[3L]], scope), function(position) {
-      node("{", c(vector$setup, list(
-        temporary_assignment(index, node("position", list(position))), vector$at(variable(index))
-      )))
-    })
+    translate_vector_part(expr, vector_of(tree, scope), scope)
   })
 }
 
-# For c(...) or a captured vector: its `size`, the `setup` that must come first, and `at`, which
-# gives the tree of the element at a position. NULL for anything else.
+# Whether `expr` takes from captured numbers by a subscript that may be one position.
+is_plain_outside <- function(expr, scope) {
+  value <- read_outside(expr[[2L]], scope$env)
+  !is.factor(value) && !is.character(value) && !is.data.frame(value) &&
+    !rlang::is_call(expr[[3L]], "-", n = 1L)
+}
+
+captured_part <- function(expr, index, scope) {
+  if (is_vector(index)) {
+    note_call(expr, scope)
+    return(subscripted(vector_tree(table_vector(expr[[2L]], scope), scope), index, scope))
+  }
+  vector <- indexed_vector(expr[[2L]], scope)
+  name <- temporary(scope)
+  node("{", c(vector$setup, list(
+    temporary_assignment(name, node("position", list(index))), vector$at(variable(name))
+  )))
+}
+
+# For a captured vector: its `size`, the `setup` that must come first, and `at`, which gives the tree
+# of the element at a position.
 #
 # A few numbers are passed one by one. More are a table, which is uploaded at each call.
 indexed_vector <- function(expr, scope) {
@@ -115,12 +140,6 @@ indexed_vector <- function(expr, scope) {
     held <- hold(elements, scope)
     at <- function(position) pick(position, held$values)
     list(size = length(elements), setup = held$setup, at = at)
-  }
-  if (rlang::is_call(expr, "c")) {
-    return(after(translate_all(as.list(expr)[-1L], scope), few))
-  }
-  if (!is_outside(expr, scope)) {
-    return(NULL)
   }
   size <- assume(call("length", expr), scope)
   if (size <= 64L) {

@@ -66,9 +66,9 @@ function_kernel <- function(fn, name, precision, device) {
 }
 
 # All that a kernel knows. `device` is an id. It is translated at once, so that mistakes show early.
-# For `rules`, see new_operation().
+# For `rules`, see new_operation(), and for `is_whole`, translate_function().
 new_function_state <- function(fn, name, precision, device, iterations = max_iterations(),
-                               rules = FALSE) {
+                               rules = FALSE, is_whole = FALSE) {
   formals <- as.list(formals(fn))
   is_literal <- vapply(formals, is_literal_default, NA)
   required <- names(formals)[vapply(formals, rlang::is_missing, NA)]
@@ -81,10 +81,10 @@ new_function_state <- function(fn, name, precision, device, iterations = max_ite
       lapply(names(formals), function(name) as.call(list(missing, as.name(name))))
     )),
     literals = lapply(formals[is_literal], eval, baseenv()), max_iterations = iterations,
-    rules = rules
+    rules = rules, is_whole = is_whole
   )
   guess <- rep(list(numeric()), length(required))
-  remember_call(state, bind_arguments(state, structure(guess, names = required)))
+  remember_call(state, bind_arguments(state, structure(guess, names = required), TRUE))
   state
 }
 
@@ -124,15 +124,18 @@ holds <- function(premise) {
   identical(tryCatch(eval(premise$expr, premise$env), error = identity), premise$value)
 }
 
-# The `operation` for a call with the named list `given`, and all its `args`.
-bind_arguments <- function(state, given) {
+# The `operation` for a call with the named list `given`, and all its `args`. It may have
+# `results` only if the caller takes `several`.
+bind_arguments <- function(state, given, several = FALSE) {
   args <- c(given, state$literals)
   args <- args[match(state$parameters, names(args), 0L)]
   supplied <- as.character(names(args))
   key <- paste(c("(", supplied), collapse = " ")
   translation <- state$translations[[key]]
   if (is.null(translation) || !all(vapply(translation$premises, holds, NA))) {
-    translation <- translate_function(state$fn, supplied, state$max_iterations, state$sites)
+    translation <- translate_function(
+      state$fn, supplied, state$max_iterations, state$sites, isTRUE(state$is_whole)
+    )
     parameters <- c(supplied, names(translation$captures))
     translation$operation <- new_operation(
       state$name, parameters, translation$tree, translation$random,
@@ -143,6 +146,12 @@ bind_arguments <- function(state, given) {
     state$translations[[key]] <- translation
     state$reads <- union(state$reads, translation$reads)
   }
+  if (!several && sum(translation$results$count) > 1) {
+    abort_gpu("unsupported", c(
+      sprintf("This takes a function with one result, not %.0f.", translation$results$count),
+      i = "Wrap it in one that takes an element of the result."
+    ))
+  }
   for (name in names(translation$captures)) {
     entry <- translation$captures[[name]]
     args[[name]] <- if (entry$is_table) {
@@ -152,7 +161,7 @@ bind_arguments <- function(state, given) {
     }
   }
   if (translation$random) args <- c(args, 0, 0)
-  list(operation = translation$operation, args = args, random = translation$random)
+  c(translation[c("operation", "random")], list(args = args, results = translation$results))
 }
 
 # Keeps just enough of a call for gpu_source() to write its text again.
@@ -182,10 +191,26 @@ keyed_arguments <- function(bound) {
   } else if (length(given) > 1L) {
     check_recycling(lengths(given))
   }
-  bound <- bind_arguments(state, given)
+  bound <- bind_arguments(state, given, several = TRUE)
   builds <- the$generated_builds
   if (!on_device) on.exit(if (!identical(builds, the$generated_builds)) remember_call(state, bound))
+  if (sum(bound$results$count) > 1) {
+    return(run_several(bound, on_device, n, state))
+  }
   cpp_call(bound$operation, keyed_arguments(bound), on_device, n, state$precision, state$device)
+}
+
+# A matrix with a column for each element.
+run_several <- function(bound, stays, n, state) {
+  pending <- cpp_call(bound$operation, keyed_arguments(bound), TRUE, n, state$precision, state$device)
+  labels <- list(bound$results$names, names(pending))
+  shape <- list(
+    dim = as.integer(c(bound$results$count, length(pending))),
+    dimnames = if (!is.null(unlist(labels))) labels
+  )
+  values <- with_shape(cpp_vector_results(pending, bound$results$count), shape)
+  on.exit(cpp_vector_free(c(list(pending), if (!stays) list(values))))
+  if (stays) values else values_of(values, asked = TRUE)
 }
 
 # The program for the kinds of argument that were last compiled for. Before any call, those without

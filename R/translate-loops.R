@@ -5,37 +5,43 @@ translate_loop <- function(expr, scope, wanted) {
   if (wanted && kind != "repeat") {
     abort_translation(expr, "A loop has no value.", "Put the result on a line after it.")
   }
+  with_assignments(expr, scope, translate_turns(expr, kind, scope))
+}
+
+translate_turns <- function(expr, kind, scope) {
   counter <- temporary(scope, "turn")
   sequence <- if (kind == "for") translate_sequence(expr[[3L]], variable(counter), scope)
   after(sequence, function(over) {
     scope$loops <- scope$loops + 1L
     if (scope$loops > 8L) abort_translation(expr, "Loops nest too deeply.", "Use at most 8 levels.")
-    after(perhaps(scope, translate_turn(expr, over$element, scope)), function(body) {
+    after(perhaps(scope, translate_turn(expr, over, scope)), function(body) {
       scope$loops <- scope$loops - 1L
-      parts <- c(list(body$tree), if (kind == "for") list(over$times))
-      loop <- node("loop", parts, counter, as.double(scope$found$max_iterations))
+      parts <- c(list(setup_of(body$tree)), if (kind == "for") list(over$times))
+      ends <- scope$is_ours || isTRUE(over$is_counted)
+      loop <- node("loop", parts, counter, if (ends) 0 else as.double(scope$found$max_iterations))
       node("{", c(over$setup, list(loop)))
     })
   })
 }
 
-translate_turn <- function(expr, element, scope) {
+translate_turn <- function(expr, over, scope) {
   kind <- as.character(expr[[1L]])
   head <- switch(kind,
-    "for" = set_variable(as.character(expr[[2L]]), element, scope),
+    "for" = set_variable(as.character(expr[[2L]]), over$element, scope),
     "while" = translate(expr[[2L]], scope),
     "repeat" = node("{")
   )
   after(head, function(head) {
     after(translate(expr[[length(expr)]], scope, wanted = FALSE), function(body) {
-      parts <- list(head, body)
+      parts <- list(head, setup_of(body))
+      if (!is.null(over$keep)) parts <- list(node("if", list(over$keep, node("{", parts))))
       if (kind == "while") node("if", c(parts, list(node("break")))) else node("{", parts)
     })
   })
 }
 
 # What a `for` runs over: the `setup` before the loop, how many `times` it turns, and the
-# `element` at the turn `counter`, which begins at 0.
+# `element` at the turn `counter`, which begins at 0. A local vector may say which to `keep`.
 translate_sequence <- function(expr, counter, scope) {
   while (rlang::is_call(expr, "(")) expr <- expr[[2L]]
   if (rlang::is_call(expr, "seq_along", n = 1L) && is_outside(expr[[2L]], scope)) {
@@ -52,16 +58,29 @@ translate_sequence <- function(expr, counter, scope) {
       return(after(translate_all(args, scope), function(x) translate_range(x, counter, scope)))
     }
   }
-  after(indexed_vector(expr, scope), function(vector) {
-    if (is.null(vector)) {
-      abort_translation(
-        expr, "A kernel's `for` cannot run over this.",
-        "Use `a:b`, `seq_len(n)`, `seq(a, b, by)`, `c(...)`, a captured vector, or `while`."
-      )
-    }
+  if (is_outside(expr, scope)) {
+    vector <- indexed_vector(expr, scope)
     element <- vector$at(operation("+", counter, constant(1L)))
-    list(setup = vector$setup, times = constant(vector$size), element = element)
-  })
+    return(list(setup = vector$setup, times = constant(vector$size), element = element))
+  }
+  after(translate(expr, scope), function(tree) over_vector(expr, tree, counter, scope))
+}
+
+over_vector <- function(expr, tree, counter, scope) {
+  if (!is_vector(tree) && !scope$is_ours && !scope$found$is_whole) {
+    abort_translation(
+      expr, "A kernel's `for` cannot run over this.",
+      "Use `a:b`, `seq_len(n)`, `seq(a, b, by)`, `c(...)`, a captured vector, or `while`."
+    )
+  }
+  note_call(expr, scope)
+  tree <- numbers_of(tree, scope, masked = TRUE)
+  if (tree$vector$changing && !scope$is_ours) tree <- stored(tree, scope)
+  vector <- tree$vector
+  list(
+    setup = list(setup_of(tree)), times = vector$size, element = vector$at(counter),
+    keep = if (!is.null(vector$keep)) vector$keep(counter), is_counted = is_constant(vector$size)
+  )
 }
 
 translate_range <- function(args, counter, scope) {
@@ -91,12 +110,13 @@ translate_range <- function(args, counter, scope) {
 }
 
 # Evaluates `trees` once, in `setup`, so that `values` may be used often or late.
-hold <- function(trees, scope) {
+hold <- function(trees, scope, stem = "held") {
   setup <- list()
   for (i in which(!vapply(trees, is_constant, NA))) {
-    name <- temporary(scope, "held")
-    setup <- c(setup, list(temporary_assignment(name, trees[[i]])))
-    trees[[i]] <- variable(name)
+    name <- temporary(scope, stem)
+    value <- scalar_of(trees[[i]])
+    setup <- c(setup, list(temporary_assignment(name, value)))
+    trees[[i]] <- c(variable(name), list(known = value))
   }
   list(setup = setup, values = trees)
 }

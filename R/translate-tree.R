@@ -1,15 +1,19 @@
 # The tree that src/ir/function.h describes.
 
 # Beside what C++ reads, a node knows whether it `loops` anywhere within, and whether it `acts` on
-# the function that it stands in: stops it, jumps in it, or sets one of its variables.
+# the function that it stands in: stops it, jumps in it, or sets one of its variables. It
+# may be a `vector`; see translate-vectors.R. A variable may know the tree that it was set to.
 node <- function(op, args = list(), name = "", value = 0, family = list(),
                  acts = op %in% c("<-", "if", "return", "break", "next")) {
+  if (op != "{") args <- lapply(args, scalar_of)
   own <- if (op == "call") lapply(args[-1L], function(passed) passed$args[[1L]]) else args
-  list(
+  tree <- list(
     op = op, name = name, value = value, args = unname(args), family = family,
     position = c(0L, 0L), loops = op == "loop" || any(vapply(args, `[[`, NA, "loops")),
     acts = acts || any(vapply(own, `[[`, NA, "acts"))
   )
+  if (op == "{" && length(args) > 0L) tree$vector <- args[[length(args)]][["vector"]]
+  tree
 }
 
 constant <- function(value) node("constant", value = as.vector(value))

@@ -15,16 +15,20 @@ is_scalar <- function(x) is_number(x) && length(x) == 1L
 # captures   what it reads from outside: each an `expr`, its `env`, and whether it `is_table`
 # premises   what else it assumed about the outside: an `expr`, its `env` and its `value`
 # reads      the names of everything that it looked up outside
+# results    if its value is a vector, their `count` and `names`
 #
-# With `sites`, see with_sites(), the tree is for a shadowed kernel.
-translate_function <- function(fn, supplied, max_iterations, sites = NULL) {
+# With `sites`, see with_sites(), the tree is for a shadowed kernel. If `is_whole`, `fn` is not the
+# work of one element of its arguments, so a single number is a vector like any other.
+translate_function <- function(fn, supplied, max_iterations, sites = NULL, is_whole = FALSE) {
   found <- rlang::env(
     captures = list(), premises = list(), reads = character(), random = FALSE, size = 0L,
-    max_iterations = max_iterations, sites = sites
+    max_iterations = max_iterations, sites = sites, is_whole = is_whole
   )
   tree <- run_steps(translate_body(fn, supplied, list(found = found, stack = list())))
-  if (found$random) tree <- node("{", list(assignment("^stream", stream_node()), tree))
-  c(list(tree = tree), mget(c("captures", "premises", "reads", "random"), found))
+  whole <- list(tree = tree)
+  if (is_vector(tree)) whole <- several_results(tree, supplied, list(found = found, is_ours = FALSE))
+  if (found$random) whole$tree <- node("{", list(assignment("^stream", stream_node()), whole$tree))
+  c(whole, mget(c("captures", "premises", "reads", "random"), found))
 }
 
 max_iterations <- function() {
@@ -39,13 +43,14 @@ abort_translation <- function(expr, problem, advice) {
   abort_gpu("unsupported", lines, expression = expr)
 }
 
-# `enclosing` is the scope that defined `fn`, if a kernel's own code did.
-translate_body <- function(fn, supplied, caller, enclosing = NULL) {
+# `enclosing` is the scope that defined `fn`, if a kernel's own code did. `given` may have the trees
+# of the arguments. For `is_ours`, see translate-statistics.R.
+translate_body <- function(fn, supplied, caller, enclosing = NULL, given = list(), is_ours = FALSE) {
   if (is_derivative(fn)) {
     return(translate_derivative(fn, supplied, caller))
   }
   stack <- c(caller$stack, fn)
-  if (!is.null(caller$found$sites)) fn <- with_sites(fn, caller$found$sites)
+  if (!is.null(caller$found$sites) && !is_ours) fn <- with_sites(fn, caller$found$sites)
   formals <- as.list(formals(fn))
   if ("..." %in% names(formals)) {
     abort_translation(
@@ -60,10 +65,13 @@ translate_body <- function(fn, supplied, caller, enclosing = NULL) {
     found = caller$found, stack = stack, env = environment(fn),
     enclosing = enclosing, functions = list(), loops = 0L, starts = list(),
     locals = union(names(formals), assigned_names(body(fn))), set = supplied,
+    is_ours = is_ours, nested = 0L, known = Filter(Negate(is_vector), given),
+    vectors = lapply(Filter(is_vector, given), function(tree) replace(tree$vector, "array", NULL)),
     defaults = formals[setdiff(names(formals), supplied)]
   )
   block <- if (rlang::is_call(body(fn), "{")) body(fn) else call("{", body(fn))
   after(translate_block(block, scope, TRUE, TRUE, is_body = TRUE), function(tree) {
+    if (!is.null(scope$returned) || isTRUE(scope$returns_number)) tree <- returned(tree, scope)
     placed(node("{", c(scope$starts, list(tree))), attr(fn, "srcref"))
   })
 }
@@ -75,13 +83,15 @@ abort_too_long <- function(expr) {
   ))
 }
 
-assigned_names <- function(expr) {
+# With `parts`, `x[i] <-` counts too.
+assigned_names <- function(expr, parts = FALSE) {
   found <- character()
   level <- list(expr)
   while (length(level) > 0L) {
     calls <- Filter(function(x) is.call(x) && !rlang::is_call(x, "function"), level)
-    sets <- Filter(function(x) rlang::is_call(x, c("<-", "=", "for")) && is.name(x[[2L]]), calls)
-    found <- union(found, vapply(sets, function(x) as.character(x[[2L]]), ""))
+    targets <- lapply(Filter(function(x) rlang::is_call(x, c("<-", "=", "for")), calls), `[[`, 2L)
+    if (parts) targets <- lapply(targets, function(x) if (is.call(x) && length(x) > 1L) x[[2L]] else x)
+    found <- union(found, vapply(Filter(is.name, targets), as.character, ""))
     level <- unlist(lapply(calls, as.list), recursive = FALSE)
   }
   found
@@ -121,7 +131,7 @@ translate <- function(expr, scope, wanted = TRUE, tail = FALSE) {
   if (!is.call(expr)) {
     abort_translation(
       expr, sprintf("A kernel cannot hold %s.", describe(expr)),
-      "Every value must be one number or logical. Use NA for no value."
+      "Every value must be made of numbers or logicals. Use NA for no value."
     )
   }
   switch(if (is.name(expr[[1L]])) as.character(expr[[1L]]) else "",
@@ -131,7 +141,7 @@ translate <- function(expr, scope, wanted = TRUE, tail = FALSE) {
     "=" = translate_assignment(expr, scope, wanted),
     "if" = translate_if(expr, scope, wanted, tail),
     "&&" = ,
-    "||" = translate_short_circuit(expr, scope),
+    "||" = with_assignments(expr, scope, translate_short_circuit(expr, scope)),
     "for" = ,
     "while" = ,
     "repeat" = translate_loop(expr, scope, wanted),
@@ -139,6 +149,7 @@ translate <- function(expr, scope, wanted = TRUE, tail = FALSE) {
     "next" = translate_jump(expr, scope),
     "return" = translate_return(expr, scope, tail),
     "#seed" = translate_seed(expr, scope),
+    "#resampled" = translate_intrinsic("resampled", expr, scope),
     "#outputs" = after(translate_all(as.list(expr)[-1L], scope), function(x) node("outputs", x)),
     "[" = ,
     "[[" = ,
@@ -147,6 +158,9 @@ translate <- function(expr, scope, wanted = TRUE, tail = FALSE) {
     at_site(expr, translate_call(expr, scope))
   )
 }
+
+# Errors about vectors show the last call of the user's.
+note_call <- function(expr, scope) if (!scope$is_ours) scope$found$current <- expr
 
 translate_all <- function(exprs, scope) each(exprs, function(expr) translate(expr, scope))
 
@@ -169,11 +183,21 @@ translate_name <- function(expr, scope) {
   if (is.null(known)) {
     return(capture(expr, scope))
   }
+  owner <- scope
+  while (!name %in% owner$locals) owner <- owner$enclosing
+  if (!is.null(owner$vectors[[name]])) {
+    return(read_vector(expr, owner$vectors[[name]], scope))
+  }
   if (known == name && !name %in% scope$set) {
     if (name %in% names(scope$defaults)) abort_missing(name)
     # Until a variable is set, R reads the one outside.
     maker <- scope$enclosing
     while (!is.null(maker) && !name %in% c(maker$set, maker$assigned)) maker <- maker$enclosing
+    outer <- unset_vector(expr, maker, scope)
+    if (!is.null(outer)) {
+      return(outer)
+    }
+    scope$read_early <- union(scope$read_early, name)
     if (!is.null(maker)) {
       scope$starts[[name]] <- assignment(name, variable(passed_name(name, maker)))
     } else if (is_scalar(get0(name, scope$env))) {
@@ -182,7 +206,24 @@ translate_name <- function(expr, scope) {
       abort_translation(expr, "This variable is used before it has a number.", "Set it first.")
     }
   }
-  variable(known)
+  c(variable(known), list(known = owner$known[[name]]))
+}
+
+# The vector that R would read for a local variable before it is first set, or NULL.
+unset_vector <- function(expr, maker, scope) {
+  name <- as.character(expr)
+  value <- if (is.null(maker)) get0(name, scope$env)
+  is_whole <- is.data.frame(value) || is.atomic(value) && length(value) > 1L
+  if (name %in% scope$assigned || !is_whole && is.null(maker$vectors[[name]])) {
+    return(NULL)
+  }
+  if (scope$nested > 0L) {
+    abort_translation(
+      expr, "This is a vector from outside, which a branch or a loop may then set.",
+      sprintf("Write `%s <- %1$s` before it, or use another name.", name)
+    )
+  }
+  if (is_whole) capture(expr, scope) else read_vector(expr, maker$vectors[[name]], scope)
 }
 
 temporary <- function(scope, stem = "index") {
@@ -206,9 +247,14 @@ translate_block <- function(expr, scope, wanted, tail, is_body = FALSE) {
 }
 
 translate_assignment <- function(expr, scope, wanted) {
-  if (!is.name(expr[[2L]])) {
+  target <- expr[[2L]]
+  is_part <- rlang::is_call(target, c("[", "[["), n = 2L) && is.name(target[[2L]]) && !wanted
+  if (is_part && !is.null(scope$vectors[[as.character(target[[2L]])]])) {
+    return(translate_replacement(expr, scope))
+  }
+  if (!is.name(target)) {
     abort_translation(
-      expr, "A kernel can assign only to a whole variable.",
+      expr, "A kernel can assign only to a whole variable, or to elements of its own vector.",
       "Write `x[test] <- value` as `x <- ifelse(test, value, x)`."
     )
   }
@@ -219,10 +265,22 @@ translate_assignment <- function(expr, scope, wanted) {
     scope$functions[[name]] <- eval(expr[[3L]], scope$env)
     return(node("{"))
   }
-  after(translate(expr[[3L]], scope), function(value) set_variable(name, value, scope))
+  after(translate(expr[[3L]], scope), function(value) {
+    note_call(expr, scope)
+    set_variable(name, value, scope)
+  })
 }
 
 set_variable <- function(name, value, scope) {
+  old <- scope$vectors[[name]]
+  stays_number <- scope$nested > 0L && is.null(old) && is_vector(value) &&
+    has_size(value$vector, 1L) && is.null(value$vector$levels)
+  if (stays_number) value <- scalar_of(value)
+  if (is_vector(value) || scope$nested > 0L && !is.null(old)) {
+    return(set_vector(name, vector_of(value, scope), scope))
+  }
+  scope$vectors[[name]] <- NULL
+  scope$known[[name]] <- value
   scope$set <- union(scope$set, name)
   scope$assigned <- union(scope$assigned, name)
   assignment(name, value)
@@ -240,7 +298,12 @@ abort_uncertain_function <- function(expr) {
 perhaps <- function(scope, step) {
   before <- scope$set
   defined <- names(scope$functions)
+  known <- scope$known
+  scope$nested <- scope$nested + 1L
   after(step, function(tree) {
+    scope$nested <- scope$nested - 1L
+    scope$known <- known
+    end_vectors(scope)
     scope$functions[setdiff(names(scope$functions), defined)] <- NA
     result <- list(tree = tree, set = scope$set)
     scope$set <- before
@@ -249,6 +312,16 @@ perhaps <- function(scope, step) {
 }
 
 translate_if <- function(expr, scope, wanted, tail) {
+  if (!scope$is_ours || !rlang::is_call(expr[[2L]], "known")) {
+    return(with_assignments(expr, scope, translate_branch(expr, scope, wanted, tail)))
+  }
+  after(translate(expr[[2L]][[2L]], scope), function(test) {
+    arm <- if (required_value(test, scope, all.vars(expr[[2L]])[[1L]])) 3L else 4L
+    if (arm > length(expr)) node("{") else translate(expr[[arm]], scope, wanted, tail)
+  })
+}
+
+translate_branch <- function(expr, scope, wanted, tail) {
   translate_arm <- function(arm) perhaps(scope, translate(arm, scope, wanted, tail))
   after(translate(expr[[2L]], scope), function(test) {
     if (wanted && length(expr) == 3L) {
@@ -256,7 +329,10 @@ translate_if <- function(expr, scope, wanted, tail) {
     }
     after(each(as.list(expr)[-(1:2)], translate_arm), function(arms) {
       if (length(arms) == 2L) scope$set <- intersect(arms[[1L]]$set, arms[[2L]]$set)
-      node("if", c(list(test), lapply(arms, `[[`, "tree")))
+      trees <- lapply(arms, function(arm) if (wanted) arm$tree else setup_of(arm$tree))
+      is_long <- function(tree) is_vector(tree) && !has_size(tree$vector, 1L)
+      note_call(expr, scope)
+      if (any(vapply(trees, is_long, NA))) chosen_vector(test, trees, scope) else node("if", c(list(test), trees))
     })
   })
 }
@@ -279,7 +355,8 @@ translate_return <- function(expr, scope, tail) {
     abort_translation(expr, "A kernel must return one value.", "Use `return(NA)` for no value.")
   }
   after(translate(expr[[2L]], scope, tail = tail), function(value) {
-    if (tail) value else node("return", list(value))
+    note_call(expr, scope)
+    if (tail) value else node("return", list(setup_of(returned(value, scope))))
   })
 }
 
@@ -296,11 +373,22 @@ translate_inlined <- function(fn, expr, scope, enclosing = NULL) {
     abort_translation(expr, "A kernel's functions cannot call themselves.", "Use a loop.")
   }
   after(translate_all(match_arguments(fn, expr), scope), function(args) {
-    after(translate_body(fn, as.character(names(args)), scope, enclosing), function(body) {
-      if (identical(enclosing, scope)) {
-        args[passed_name(scope$locals, scope)] <- lapply(scope$locals, variable)
-      }
-      node("call", c(list(body), Map(assignment, as.character(names(args)), args)))
-    })
+    note_call(expr, scope)
+    inline_call(fn, args, scope, enclosing, scope$is_ours && is_foreign(fn))
+  })
+}
+
+inline_call <- function(fn, args, scope, enclosing = NULL, is_ours = FALSE) {
+  supplied <- as.character(names(args))
+  # A function may read a vector many times.
+  is_costly <- function(tree) is_vector(tree) && !tree$vector$changing
+  args <- lapply(args, function(tree) if (!is_ours && is_costly(tree)) kept(tree, scope) else tree)
+  after(translate_body(fn, supplied, scope, enclosing, args, is_ours), function(body) {
+    args <- lapply(args, setup_of)
+    if (identical(enclosing, scope)) {
+      args[passed_name(scope$locals, scope)] <- lapply(scope$locals, variable)
+    }
+    call <- node("call", c(list(setup_of(body)), Map(assignment, as.character(names(args)), args)))
+    if (is_vector(body)) called_vector(call, body, scope) else call
   })
 }

@@ -53,13 +53,6 @@ format.gpu_vector <- function(x, ...) format(values_of(x), ...)
 #' @export
 summary.gpu_vector <- function(object, ...) summary(values_of(object), ...)
 
-#' @importFrom stats median na.omit quantile
-#' @export
-quantile.gpu_vector <- function(x, ...) quantile(values_of(x), ...)
-
-#' @export
-median.gpu_vector <- function(x, na.rm = FALSE, ...) median(values_of(x), na.rm, ...)
-
 #' @method all.equal gpu_vector
 #' @export
 all.equal.gpu_vector <- function(target, current, ...) {
@@ -138,16 +131,10 @@ by_shape <- function(generic, x) {
   method
 }
 
-# The results of these go back to the device.
-
+# Its result goes back to the device.
+#' @importFrom stats na.omit
 #' @export
 na.omit.gpu_vector <- function(object, ...) back_like(na.omit(values_of(object)), object)
-
-#' @export
-sort.gpu_vector <- function(x, decreasing = FALSE, ...) {
-  sorted <- in_r(sort, x, decreasing, ...)
-  if (is.list(sorted)) sorted else back_like(sorted, x)
-}
 
 back_like <- function(values, like) {
   if (is_resident(like)) with_shape(upload_like(values, like), attributes(values)) else values

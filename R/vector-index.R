@@ -1,8 +1,12 @@
 # Indexing gpu_vectors. R works out the positions, so its rules hold; the values stay on the device.
+# vector-subset.R has the subscripts that need no list of positions from R.
 
-# The subscripts in `...`, with gpu_vectors among them brought back, and blanks kept.
+# The subscripts in `...`, with blanks kept.
+given_subscripts <- function(...) rlang::dots_list(..., .preserve_empty = TRUE, .ignore_empty = "none")
+
+# The same, with gpu_vectors among them brought back.
 subscripts <- function(...) {
-  lapply(rlang::dots_list(..., .preserve_empty = TRUE, .ignore_empty = "none"), function(i) {
+  lapply(given_subscripts(...), function(i) {
     if (rlang::is_missing(i)) rlang::missing_arg() else values_of(i)
   })
 }
@@ -24,7 +28,8 @@ take_positions <- function(x, positions) {
   if (!is_resident(x) || identical(sys.function(sys.parent()), rank)) {
     return(select_positions(`[`, values_of(x), subscripts(...)))
   }
-  take_positions(x, select_positions(`[`, positions_of(x), subscripts(...)))
+  subset_on_device(x, given_subscripts(...)) %||%
+    take_positions(x, select_positions(`[`, positions_of(x), subscripts(...)))
 }
 
 #' @export
@@ -63,7 +68,11 @@ refuse_integer64 <- function(values) {
     chosen <- lazily("ifelse", list(i = lazily("isTRUE", list(i = ..1)), value = value, x = x))
     return(with_shape(chosen, attributes_of(x)))
   }
-  target <- assigned_positions(x, subscripts(...))
+  assigned <- if (...length() == 1L && !missing(..1)) assign_on_device(x, ..1, value)
+  assigned %||% assign_positions(x, assigned_positions(x, subscripts(...)), value)
+}
+
+assign_positions <- function(x, target, value) {
   positions <- target$positions
   check_replacement(positions, length(value))
   if (anyNA(positions)) positions <- positions[!is.na(positions)]
@@ -156,23 +165,3 @@ rearranged <- function(f, x, ...) {
 
 #' @export
 `length<-.gpu_vector` <- function(x, value) rearranged(`length<-`, x, value)
-
-#' @export
-t.gpu_vector <- function(x) rearranged(t, x)
-
-#' @export
-rep.gpu_vector <- function(x, ...) {
-  is_bare <- is_resident(x) && length(x) > 0L && is.null(names(x))
-  size <- if (is_bare) recycled_length(length(x), list(...))
-  if (is.null(size)) rearranged(rep, x, ...) else cpp_vector_recycle(x, size)
-}
-
-# The length of a rep() that only recycles, and so needs no positions from R; otherwise NULL.
-recycled_length <- function(size, arguments) {
-  n <- if (length(arguments) == 1L) arguments[[1L]]
-  if (!rlang::is_scalar_integerish(n, finite = TRUE) || is.object(n) || n < 0) {
-    return(NULL)
-  }
-  name <- rlang::names2(arguments)
-  if (name == "length.out") n else if (name %in% c("", "times")) as.double(n) * size
-}

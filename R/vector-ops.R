@@ -75,7 +75,7 @@ check_recycling <- function(sizes, text = NULL) {
 Math.gpu_vector <- function(x, ...) {
   op <- .Generic # nolint: object_usage_linter.
   if (startsWith(op, "cum")) {
-    return(back_like(in_r(get(op, baseenv()), x), x))
+    return(cumulated(op, x))
   }
   args <- list(x = x, ...)
   # For log(base = 3, x), R passes the values in their right order under the call's order of names.

@@ -6,11 +6,8 @@
 # count           of the elements that were used
 # overflowed      whether the elements are finite and a partial sum is not
 #
-# and `whole` says whether they are integers. The option is for tuning, and for tests that run a
-# GPU's kernel on a CPU: it is the number of work-groups for each compute unit.
-totals <- function(x, kind, na.rm, sets = 1) {
-  cpp_vector_reduce(x, kind, na.rm, sets, getOption("strictgpu.reduction_groups"))
-}
+# and `whole` says whether they are integers.
+totals <- function(x, kind, na.rm, sets = 1) cpp_vector_reduce(x, kind, na.rm, sets)
 
 # The sums of `x`, each `first` and `second` times `scale`.
 #
@@ -24,7 +21,7 @@ sum_of <- function(x, na.rm, sets = 1) {
     return(sums)
   }
   part <- function(large) {
-    terms <- defer(internal_operation("sum_part", sum_part), list(x, large))
+    terms <- fused(sized_part, x, large)
     lapply(suppressWarnings(totals(terms, "sum", na.rm, sets))[1:2], `[`, again)
   }
   large <- part(TRUE)
@@ -35,8 +32,6 @@ sum_of <- function(x, na.rm, sets = 1) {
   sums$scale[again] <- scale
   sums
 }
-
-sum_part <- function(x, large) ifelse((abs(x) >= 1) == large, x * ifelse(large, 2^-64, 1), 0)
 
 #' @export
 Summary.gpu_vector <- function(..., na.rm = FALSE) {

@@ -171,10 +171,24 @@ as_argument_error <- function(code) {
 `names<-.gpu_vector` <- function(x, value) reshaped(x, `names<-`, value)
 
 #' @export
-`dim<-.gpu_vector` <- function(x, value) reshaped(x, `dim<-`, value)
+`dim<-.gpu_vector` <- function(x, value) {
+  # R's own setter would write all the positions out.
+  fits <- is_resident(x) && !is.object(value) && length(value) > 0L &&
+    rlang::is_integerish(value, finite = TRUE) && all(value >= 0 & value <= .Machine$integer.max) &&
+    prod(value) == length(x)
+  if (!fits) {
+    return(reshaped(x, `dim<-`, value))
+  }
+  shape <- attributes_of(x)
+  cpp_reshape(x, c(list(dim = value), shape[!names(shape) %in% c("dim", "dimnames", "names")]))
+}
 
 #' @export
-`dimnames<-.gpu_vector` <- function(x, value) reshaped(x, `dimnames<-`, value)
+`dimnames<-.gpu_vector` <- function(x, value) {
+  reshaped(x, value = value, function(x, value) {
+    `attributes<-`(x, replace(as.list(attributes(x)), "dimnames", list(value)))
+  })
+}
 
 vector_heading <- function(x) {
   if (cpp_vector_is_freed(x)) {

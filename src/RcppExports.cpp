@@ -847,17 +847,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_vector_recycle
-SEXP cpp_vector_recycle(SEXP x, double length);
-RcppExport SEXP _strictgpu_cpp_vector_recycle(SEXP xSEXP, SEXP lengthSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< double >::type length(lengthSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_vector_recycle(x, length));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_vector_put
 SEXP cpp_vector_put(SEXP x, double length, Rcpp::List positions, Rcpp::List values);
 RcppExport SEXP _strictgpu_cpp_vector_put(SEXP xSEXP, SEXP lengthSEXP, SEXP positionsSEXP, SEXP valuesSEXP) {
@@ -872,16 +861,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_vector_reduce
-SEXP cpp_vector_reduce(SEXP x, std::string kind, bool na_rm, int sets, SEXP groups);
-RcppExport SEXP _strictgpu_cpp_vector_reduce(SEXP xSEXP, SEXP kindSEXP, SEXP na_rmSEXP, SEXP setsSEXP, SEXP groupsSEXP) {
+SEXP cpp_vector_reduce(SEXP x, std::string kind, bool na_rm, int sets);
+RcppExport SEXP _strictgpu_cpp_vector_reduce(SEXP xSEXP, SEXP kindSEXP, SEXP na_rmSEXP, SEXP setsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< std::string >::type kind(kindSEXP);
     Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
     Rcpp::traits::input_parameter< int >::type sets(setsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_vector_reduce(x, kind, na_rm, sets, groups));
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_reduce(x, kind, na_rm, sets));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -953,6 +941,176 @@ RcppExport SEXP _strictgpu_cpp_stop_observing() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     rcpp_result_gen = Rcpp::wrap(cpp_stop_observing());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_cycle
+SEXP cpp_vector_cycle(SEXP x, double each, double length);
+RcppExport SEXP _strictgpu_cpp_vector_cycle(SEXP xSEXP, SEXP eachSEXP, SEXP lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type each(eachSEXP);
+    Rcpp::traits::input_parameter< double >::type length(lengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_cycle(x, each, length));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_results
+SEXP cpp_vector_results(SEXP x, double count);
+RcppExport SEXP _strictgpu_cpp_vector_results(SEXP xSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_results(x, count));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_block
+SEXP cpp_vector_block(SEXP x, Rcpp::List rows, Rcpp::List columns);
+RcppExport SEXP _strictgpu_cpp_vector_block(SEXP xSEXP, SEXP rowsSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::List >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_block(x, rows, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_compact
+SEXP cpp_vector_compact(SEXP x, SEXP mask);
+RcppExport SEXP _strictgpu_cpp_vector_compact(SEXP xSEXP, SEXP maskSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type mask(maskSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_compact(x, mask));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_assign
+SEXP cpp_vector_assign(SEXP x, SEXP at, SEXP values);
+RcppExport SEXP _strictgpu_cpp_vector_assign(SEXP xSEXP, SEXP atSEXP, SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type at(atSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_assign(x, at, values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_search
+SEXP cpp_vector_search(SEXP x, SEXP edges, bool below);
+RcppExport SEXP _strictgpu_cpp_vector_search(SEXP xSEXP, SEXP edgesSEXP, SEXP belowSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type edges(edgesSEXP);
+    Rcpp::traits::input_parameter< bool >::type below(belowSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_search(x, edges, below));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_ranks
+SEXP cpp_vector_ranks(SEXP sorted, SEXP order, int ties);
+RcppExport SEXP _strictgpu_cpp_vector_ranks(SEXP sortedSEXP, SEXP orderSEXP, SEXP tiesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type sorted(sortedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< int >::type ties(tiesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_ranks(sorted, order, ties));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_scan
+SEXP cpp_vector_scan(SEXP x, int kind);
+RcppExport SEXP _strictgpu_cpp_vector_scan(SEXP xSEXP, SEXP kindSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type kind(kindSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_scan(x, kind));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_sort
+SEXP cpp_vector_sort(SEXP x, bool decreasing, bool na_last);
+RcppExport SEXP _strictgpu_cpp_vector_sort(SEXP xSEXP, SEXP decreasingSEXP, SEXP na_lastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type decreasing(decreasingSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_last(na_lastSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_sort(x, decreasing, na_last));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_order
+SEXP cpp_vector_order(Rcpp::List keys, std::vector<bool> decreasing, bool na_last);
+RcppExport SEXP _strictgpu_cpp_vector_order(SEXP keysSEXP, SEXP decreasingSEXP, SEXP na_lastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::List >::type keys(keysSEXP);
+    Rcpp::traits::input_parameter< std::vector<bool> >::type decreasing(decreasingSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_last(na_lastSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_order(keys, decreasing, na_last));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_select
+SEXP cpp_vector_select(SEXP x, std::vector<double> ranks);
+RcppExport SEXP _strictgpu_cpp_vector_select(SEXP xSEXP, SEXP ranksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< std::vector<double> >::type ranks(ranksSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_select(x, ranks));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_margin
+SEXP cpp_vector_margin(SEXP x, double rows, bool across, int summary, bool na_rm);
+RcppExport SEXP _strictgpu_cpp_vector_margin(SEXP xSEXP, SEXP rowsSEXP, SEXP acrossSEXP, SEXP summarySEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type across(acrossSEXP);
+    Rcpp::traits::input_parameter< int >::type summary(summarySEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_margin(x, rows, across, summary, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_multiply
+SEXP cpp_vector_multiply(SEXP left, SEXP right, std::vector<bool> turned, double inner, std::vector<std::string> libraries);
+RcppExport SEXP _strictgpu_cpp_vector_multiply(SEXP leftSEXP, SEXP rightSEXP, SEXP turnedSEXP, SEXP innerSEXP, SEXP librariesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type left(leftSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type right(rightSEXP);
+    Rcpp::traits::input_parameter< std::vector<bool> >::type turned(turnedSEXP);
+    Rcpp::traits::input_parameter< double >::type inner(innerSEXP);
+    Rcpp::traits::input_parameter< std::vector<std::string> >::type libraries(librariesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_multiply(left, right, turned, inner, libraries));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vector_group_sums
+SEXP cpp_vector_group_sums(SEXP x, SEXP codes, int least, double slots, bool na_rm);
+RcppExport SEXP _strictgpu_cpp_vector_group_sums(SEXP xSEXP, SEXP codesSEXP, SEXP leastSEXP, SEXP slotsSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< int >::type least(leastSEXP);
+    Rcpp::traits::input_parameter< double >::type slots(slotsSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_group_sums(x, codes, least, slots, na_rm));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1033,15 +1191,28 @@ static const R_CallMethodDef CallEntries[] = {
     {"_strictgpu_cpp_end_loan", (DL_FUNC) &_strictgpu_cpp_end_loan, 1},
     {"_strictgpu_cpp_vector_adopt", (DL_FUNC) &_strictgpu_cpp_vector_adopt, 2},
     {"_strictgpu_cpp_vector_take", (DL_FUNC) &_strictgpu_cpp_vector_take, 2},
-    {"_strictgpu_cpp_vector_recycle", (DL_FUNC) &_strictgpu_cpp_vector_recycle, 2},
     {"_strictgpu_cpp_vector_put", (DL_FUNC) &_strictgpu_cpp_vector_put, 4},
-    {"_strictgpu_cpp_vector_reduce", (DL_FUNC) &_strictgpu_cpp_vector_reduce, 5},
+    {"_strictgpu_cpp_vector_reduce", (DL_FUNC) &_strictgpu_cpp_vector_reduce, 4},
     {"_strictgpu_cpp_round_to", (DL_FUNC) &_strictgpu_cpp_round_to, 2},
     {"_strictgpu_cpp_measure", (DL_FUNC) &_strictgpu_cpp_measure, 6},
     {"_strictgpu_cpp_sensitivity", (DL_FUNC) &_strictgpu_cpp_sensitivity, 6},
     {"_strictgpu_cpp_is_double_bits", (DL_FUNC) &_strictgpu_cpp_is_double_bits, 2},
     {"_strictgpu_cpp_start_observing", (DL_FUNC) &_strictgpu_cpp_start_observing, 2},
     {"_strictgpu_cpp_stop_observing", (DL_FUNC) &_strictgpu_cpp_stop_observing, 0},
+    {"_strictgpu_cpp_vector_cycle", (DL_FUNC) &_strictgpu_cpp_vector_cycle, 3},
+    {"_strictgpu_cpp_vector_results", (DL_FUNC) &_strictgpu_cpp_vector_results, 2},
+    {"_strictgpu_cpp_vector_block", (DL_FUNC) &_strictgpu_cpp_vector_block, 3},
+    {"_strictgpu_cpp_vector_compact", (DL_FUNC) &_strictgpu_cpp_vector_compact, 2},
+    {"_strictgpu_cpp_vector_assign", (DL_FUNC) &_strictgpu_cpp_vector_assign, 3},
+    {"_strictgpu_cpp_vector_search", (DL_FUNC) &_strictgpu_cpp_vector_search, 3},
+    {"_strictgpu_cpp_vector_ranks", (DL_FUNC) &_strictgpu_cpp_vector_ranks, 3},
+    {"_strictgpu_cpp_vector_scan", (DL_FUNC) &_strictgpu_cpp_vector_scan, 2},
+    {"_strictgpu_cpp_vector_sort", (DL_FUNC) &_strictgpu_cpp_vector_sort, 3},
+    {"_strictgpu_cpp_vector_order", (DL_FUNC) &_strictgpu_cpp_vector_order, 3},
+    {"_strictgpu_cpp_vector_select", (DL_FUNC) &_strictgpu_cpp_vector_select, 2},
+    {"_strictgpu_cpp_vector_margin", (DL_FUNC) &_strictgpu_cpp_vector_margin, 5},
+    {"_strictgpu_cpp_vector_multiply", (DL_FUNC) &_strictgpu_cpp_vector_multiply, 5},
+    {"_strictgpu_cpp_vector_group_sums", (DL_FUNC) &_strictgpu_cpp_vector_group_sums, 5},
     {NULL, NULL, 0}
 };
 

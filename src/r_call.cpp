@@ -159,7 +159,11 @@ Rcpp::RObject run_now(const glue::HeldOperation& held, Value call, SEXP args, SE
 }
 
 SEXP run_later(const glue::HeldOperation& held, Value call, SEXP args, Services& services) {
-  glue::check_length(call.length);
+  // Only what is made of repeated values alone, as outer() is, can be longer than a stored vector.
+  const bool loads = std::any_of(call.inputs.begin(), call.inputs.end(), [&](const Input& input) {
+    return input.value != nullptr && input.value->length == call.length;
+  });
+  if (!loads || call.operation->draws) strictgpu::vector::check_length(call.length);
   for (R_xlen_t i = 0; i < Rf_xlength(args); ++i) {
     SEXP x = VECTOR_ELT(args, i);
     Input& input = call.inputs[static_cast<std::size_t>(i)];

@@ -102,10 +102,10 @@ Rcpp::RObject new_result(Type type, std::size_t length) {
   return Rcpp::unwindProtect([&] { return Rf_allocVector(LGLSXP, static_cast<R_xlen_t>(length)); });
 }
 
-void check_length(std::size_t length) {
-  if (length <= kMostItems) return;
-  throw Error(ErrorKind::unsupported, "A gpu_vector holds at most " + std::to_string(kMostItems) +
-                                          " elements. Split the data.");
+std::optional<std::size_t> chosen_groups() {
+  static SEXP name = Rf_install("strictgpu.reduction_groups");
+  SEXP option = Rf_GetOption1(name);
+  return option == R_NilValue ? std::nullopt : std::optional(length_of(Rf_asReal(option)));
 }
 
 void check_place(const Value& value, const Value& place, const std::string& name) {
@@ -124,7 +124,6 @@ void check_place(const Value& value, const Value& place, const std::string& name
 
 std::shared_ptr<Value> uploaded(SEXP x, Device& device, Precision precision, const Poll& poll) {
   const HostVector host = borrow(x, "x");
-  check_length(host.length);
   auto value = vector::allocate(device, precision, type_of(x), host.length);
   value->may_hold_na = host.length > 0 && upload(host, *value->array, poll);
   return value;
@@ -253,18 +252,7 @@ SEXP cpp_vector_adopt(SEXP buffer, const std::string& precision) {
 SEXP cpp_vector_take(SEXP x, SEXP positions) {
   return glue::with_services([&](auto& services) {
     const strictgpu::HostVector at = glue::borrow(positions, "i");
-    glue::check_length(at.length);
     return glue::new_gpu_vector(take(*glue::value_of(x), at, services), R_NilValue);
-  });
-}
-
-// `x`, which is not empty, repeated up to the given length.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_vector_recycle(SEXP x, double length) {
-  return glue::with_services([&](auto& services) {
-    const std::size_t size = glue::length_of(length);
-    glue::check_length(size);
-    return glue::new_gpu_vector(resize(*glue::value_of(x), size, true, services), R_NilValue);
   });
 }
 
@@ -273,7 +261,6 @@ SEXP cpp_vector_recycle(SEXP x, double length) {
 SEXP cpp_vector_put(SEXP x, double length, Rcpp::List positions, Rcpp::List values) {
   return glue::with_services([&](auto& services) {
     const auto size = static_cast<std::size_t>(length);
-    glue::check_length(size);
     const auto result = resize(*glue::value_of(x), size, false, services);
     for (R_xlen_t i = 0; i < values.size(); ++i) {
       const auto value = glue::value_of(values[i]);
@@ -286,13 +273,11 @@ SEXP cpp_vector_put(SEXP x, double length, Rcpp::List positions, Rcpp::List valu
 
 // totals() describes the result.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_vector_reduce(SEXP x, std::string kind, bool na_rm, int sets, SEXP groups) {
+SEXP cpp_vector_reduce(SEXP x, std::string kind, bool na_rm, int sets) {
   return glue::with_services([&](auto& services) {
     const auto value = glue::value_of(x);
-    std::optional<std::size_t> chosen;
-    if (groups != R_NilValue) chosen = glue::length_of(Rf_asReal(groups));
     const std::vector<Totals> all = reduce(*value, strictgpu::schedule::reduction_named(kind),
-                                           static_cast<std::size_t>(sets), chosen, services);
+                                           static_cast<std::size_t>(sets), services);
     Rcpp::NumericVector first(sets), second(sets), count(sets);
     Rcpp::LogicalVector overflowed(sets);
     for (int i = 0; i < sets; ++i) {

@@ -26,8 +26,7 @@ SEXP shape_of(SEXP x);
 std::shared_ptr<vector::Value> uploaded(SEXP x, Device& device, Precision precision,
                                         const Poll& poll);
 
-// Each throws unless a gpu_vector can be so long, or `value` can be used together with `place`.
-void check_length(std::size_t length);
+// Throws unless `value` can be used together with `place`.
 void check_place(const vector::Value& value, const vector::Value& place, const std::string& name);
 
 ir::Type type_of(SEXP x);
@@ -45,12 +44,16 @@ Rcpp::RObject call_package(const char* function, const Args&... args) {
 vector::Built build_generated(const vector::Value& where, const std::string& key,
                               const std::function<render::Kernel()>& render);
 
+// The option strictgpu.reduction_groups. It is for tuning, and for tests that run a GPU's kernels on
+// a CPU; see suited_groups().
+std::optional<std::size_t> chosen_groups();
+
 // Runs `work` with the services, and then turns its kernels' flags into warnings; see warn_of().
 template <typename Work>
 Rcpp::RObject with_services(Work work, SEXP counts = R_NilValue) {
   return guarded([&] {
     LongCall call;
-    vector::Services services{build_generated, call.poll()};
+    vector::Services services{build_generated, call.poll(), chosen_groups()};
     Rcpp::RObject result = work(services);
     call.end();
     warn_of(services.status, counts);

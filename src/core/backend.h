@@ -120,6 +120,14 @@ struct Range {
 // Enough to fill a CPU's vector registers.
 constexpr std::size_t kCostlyGroup = 16;
 
+// `product` = `left` times `right`, all stored by column. Either may be stored transposed.
+struct Product {
+  const Buffer &left, &right, &product;
+  std::size_t rows, inner, columns;
+  bool left_turned, right_turned, is_double;
+  std::vector<std::string> libraries;  // where the vendor's may be, in order
+};
+
 // Runs commands in order. They may still be running when a call returns, until finish().
 // One thread uses a queue at a time.
 class Queue : public Handle {
@@ -133,6 +141,8 @@ class Queue : public Handle {
   virtual bool fill(const Buffer& to, std::uint8_t byte, std::size_t bytes) = 0;
   virtual void launch(const Program& program, const std::vector<Argument>& arguments,
                       const Range& range) = 0;
+  // By the vendor's library. False if there is none; nothing is queued then.
+  virtual bool multiply(const Product&) { return false; }
   // Starts what is queued, without waiting for it.
   virtual void flush() {}
   virtual void finish() = 0;

@@ -36,7 +36,7 @@ Status launch_and_wait(const Executable& kernel, const Binding& binding,
 
 // An elementwise call with every vector whole on the device. `has_na` gets a flag per parameter.
 Status run_whole(Executable& kernel, const std::vector<Operand>& operands, const Array& output,
-                 std::vector<bool>& has_na, const Poll& poll) {
+                 std::vector<bool>& has_na, const Poll& poll, std::size_t width = 1) {
   const Binding binding(kernel, operands, true);
   std::vector<Argument> arguments = binding.arguments;
   std::vector<std::unique_ptr<Array>> temporaries;
@@ -62,7 +62,7 @@ Status run_whole(Executable& kernel, const std::vector<Operand>& operands, const
   if (!kernel.generated) fill(output, blank_byte(output.type), poll);
 
   Status status = 0;
-  run_in_pieces(kernel, output.length, poll, [&](Slot& slot, Chunk piece) {
+  run_in_pieces(kernel, output.length / width, poll, [&](Slot& slot, Chunk piece) {
     binding.set_items(arguments, kernel.generated ? piece : Chunk{0, output.length}, 0);
     status |= launch_and_wait(kernel, binding, arguments, range_for(kernel, piece), slot);
   });
@@ -81,12 +81,12 @@ void check_count(const Executable& kernel, std::size_t length) {
 }  // namespace
 
 Status run_elementwise(Executable& kernel, const std::vector<Operand>& operands,
-                       const Array& output, const Poll& poll) {
+                       const Array& output, const Poll& poll, std::size_t width) {
   if (output.length == 0) return 0;
   const LaunchPoll polling(poll);
   check_count(kernel, output.length);
   std::vector<bool> has_na;
-  return run_whole(kernel, operands, output, has_na, poll);
+  return run_whole(kernel, operands, output, has_na, poll, width);
 }
 
 Status run_elementwise(Executable& kernel, const std::vector<Operand>& operands,

@@ -53,9 +53,10 @@ std::vector<std::size_t> supplied_parameters(const Executable& kernel);
 Status run_elementwise(Executable& kernel, const std::vector<Operand>& operands,
                        const HostVector& output, const Poll& poll);
 
-// The same, leaving the result on the device.
+// The same, leaving the result on the device. A generated kernel may store `width` values for each
+// element.
 Status run_elementwise(Executable& kernel, const std::vector<Operand>& operands,
-                       const Array& output, const Poll& poll);
+                       const Array& output, const Poll& poll, std::size_t width = 1);
 
 // Runs any kernel over `range`, with an operand for every parameter: an array for a pointer, which
 // may be written, a number of elements for local memory, and the bytes of a struct or vector.

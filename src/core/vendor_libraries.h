@@ -1,4 +1,4 @@
-// NVIDIA's optional libraries, which strictgpu does not use but reports on.
+// NVIDIA's optional libraries, as strictgpu reports on them.
 #pragma once
 
 #include <string>

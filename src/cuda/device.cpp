@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cuda/api.h"
+#include "cuda/cublas.h"
 #include "cuda/cuda.h"
 #include "cuda/nvrtc.h"
 
@@ -275,6 +276,12 @@ class CudaQueue : public Queue {
                  static_cast<unsigned>(block[0]), static_cast<unsigned>(block[1]),
                  static_cast<unsigned>(block[2]), static_cast<unsigned>(shared), stream_.id,
                  pointers.data(), nullptr);
+  }
+
+  bool multiply(const Product& product) override {
+    const Current current(device_);
+    return cuda::multiply(device_, stream_.id, product, address_of(product.left),
+                          address_of(product.right), address_of(product.product));
   }
 
   void finish() override {

@@ -45,11 +45,21 @@ struct Region {
 
 using SharedRegion = std::shared_ptr<Region>;
 
+bool is_room(const Syntax& syntax) {
+  return syntax.op == "array" || syntax.op == "results" || syntax.op == "draws";
+}
+
 class Builder {
  public:
   Builder(Graph& graph, const Function& function) : graph_(graph), body_(function.body) {}
 
   Id run(Variables arguments) {
+    for (const Syntax& syntax : body_) {
+      if (!is_room(syntax) || rooms_.count(syntax.name) > 0) continue;
+      Node room{&operation(syntax.op, 0), Type::logical, {}, syntax.value};
+      room.name = syntax.name;
+      rooms_[syntax.name] = add(std::move(room));
+    }
     Outcome result;
     invoke(0, std::move(arguments), [&](Outcome value) { result = value; });
     while (!tasks_.empty()) {
@@ -118,6 +128,7 @@ class Builder {
     const std::string& op = syntax.op;
     if (op == "constant") return done(constant(syntax.type, syntax.value));
     if (op == "name") return done(lookup(variables_, syntax.name));
+    if (is_room(syntax)) return done(rooms_.at(syntax.name));
     if (op == "if") return conditional(syntax, done);
     if (op == "&&" || op == "||") return short_circuit(syntax, done);
     if (op == "loop") return loop(syntax, done);
@@ -150,7 +161,9 @@ class Builder {
       return na_;
     }
     const Id id = operate(op, values, syntax.family);
+    if (!has_value(graph_[id].code())) return na_;
     graph_.nodes[id].rule = syntax.rule;
+    graph_.nodes[id].quiet |= syntax.name == "quiet";
     if (op == "seed") graph_.nodes[id].by = {group_, {static_cast<unsigned>(syntax.value)}};
     return id;
   }
@@ -376,7 +389,7 @@ class Builder {
     const Id test = add(Code::branch, {over});
     leave(*region, Code::exit, variables_);
     for (const Code code : {Code::otherwise, Code::exit, Code::end}) add(code, {}, test);
-    add(Code::step);
+    if (!graph_[region->id].is_counted()) add(Code::step);
     const SharedRegion outer = std::exchange(frame_.loop, region);
     evaluate(syntax.args[0], [this, region, outer, names, done](Outcome reached) {
       if (reached) leave(*region, Code::repeat, variables_);
@@ -437,7 +450,9 @@ class Builder {
       const Id undecided = variables_[kUndecided];
       if (value && undecided != no_) value = add(Code::unless, {undecided, *value});
       frame_ = caller;
-      variables_ = outer;
+      for (const auto& [name, id] : std::exchange(variables_, outer)) {
+        if (name.rfind("^^", 0) == 0) variables_[name] = id;
+      }
       done(value.value_or(na_));
     });
   }
@@ -448,6 +463,7 @@ class Builder {
   const Id na_ = constant(Type::logical, real_na());
   const Id no_ = constant(Type::condition, 0);
   Variables variables_;
+  Variables rooms_;
   Frame frame_;
   Id group_ = 0;  // of the derivative that is being written
   std::vector<std::function<void()>> tasks_;

@@ -11,16 +11,20 @@
 
 namespace strictgpu::ir {
 
-// `op` is the name of an operation, or one of these:
+// `op` is the name of an operation, which is quiet if `name` is "quiet", or one of these:
 //
 //   constant      `value`, of `type`; any NaN is NA unless the type is real
 //   name          the variable `name`
 //   <-            gives its argument to the variable `name`
 //   {  if  &&  ||  break  next  return     as in R
 //   loop          runs its first argument, as often as its second says if it has one, with `name`
-//                 counting from 0; `value` bounds the steps of one element in all its loops
+//                 counting from 0; `value` bounds the steps of one element in all its loops, or
+//                 is 0 for a loop that is sure to end
 //   call          runs its first argument with the variables that the others, all "<-", set, and
-//                 with those of the caller whose names begin with "^"
+//                 with those of the caller whose names begin with "^". Those that begin with "^^"
+//                 come back, unless the function has a `return`
+//   array  results  draws     the room called `name`, for `value` values; it is one for the whole
+//                 function
 //   derivative    of its argument, in which the "seed" of number `value` marks each variable: by
 //                 the first alone if its own `value` is 0, by it twice if 1, and by both if 2
 //   outputs       ends a rule

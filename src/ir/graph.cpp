@@ -29,6 +29,7 @@ Type type_of(const Graph& graph, const Node& node, const std::map<Id, std::vecto
     case Code::unless:
       return widest(graph, Type::logical, node.operands, 1, node.operands.size());
     case Code::load:
+    case Code::fetch:
     case Code::output:
       return graph[node.operands[0]].type;
     case Code::carried:
@@ -48,7 +49,9 @@ Type type_of(const Graph& graph, const Node& node, const std::map<Id, std::vecto
 
 Id Graph::add(Node node) {
   if (node.code() == Code::input) {
-    node.varies = inputs[node.slot()].role == Role::vector ? Varies::by_element : Varies::by_launch;
+    const Role role = inputs[node.slot()].role;
+    const bool moves = role == Role::vector || role == Role::cycled;
+    node.varies = moves ? Varies::by_element : Varies::by_launch;
   } else if (node.code() == Code::origin) {
     node.varies = Varies::by_launch;
   } else {
@@ -104,6 +107,13 @@ std::vector<Type> output_types(const Graph& graph) {
   return types;
 }
 
+const Node* results_of(const Graph& graph) {
+  const Operation* results = &operation("results", 0);
+  const auto found = std::find_if(graph.nodes.begin(), graph.nodes.end(),
+                                  [&](const Node& node) { return node.op == results; });
+  return found == graph.nodes.end() ? nullptr : &*found;
+}
+
 // Types only widen, so this ends. Only a loop makes it take more than two rounds.
 void infer_types(Graph& graph) {
   const auto arrivals = arrivals_of(graph);
@@ -112,10 +122,20 @@ void infer_types(Graph& graph) {
     for (Node& node : graph.nodes) {
       const Type type = type_of(graph, node, arrivals);
       changed |= std::exchange(node.type, type) != type;
+      if (node.code() != Code::store) continue;
+      Type& held = graph.nodes[node.operands[0]].type;
+      const Type wider = std::max(held, graph[node.operands[2]].type);
+      changed |= std::exchange(held, wider) != wider;
     }
   }
   const Operation* position = &operation("position", 1);
+  const Operation* mask = &operation("mask", 1);
   for (const Node& node : graph.nodes) {
+    if (node.op == mask && graph[node.operands[0]].type != Type::logical) {
+      throw Error(ErrorKind::unsupported,
+                  "A kernel's subscript begins as a logical vector and is then given numbers. Keep "
+                  "the two in different variables.");
+    }
     if (node.op != position || graph[node.operands[0]].type != Type::logical) continue;
     throw Error(ErrorKind::unsupported,
                 "A kernel cannot index by a logical, which in R picks elements of a whole vector. "

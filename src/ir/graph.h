@@ -23,6 +23,7 @@ enum class Role : std::uint8_t {
   scalar,  // one value for the launch
   set,     // one value for each parameter set; in reductions only
   table,   // any number of values, and at least one, to load from
+  cycled,  // a shorter vector, of which each value is repeated, and then the whole
 };
 
 struct Input {
@@ -79,6 +80,8 @@ struct Node {
 
   Code code() const { return op->code; }
   std::size_t slot() const { return static_cast<std::size_t>(value); }
+  // Of a loop: whether it is ours and sure to end, so that it has no bound.
+  bool is_counted() const { return value == 0; }
 };
 
 struct Graph {
@@ -108,8 +111,11 @@ std::map<Id, Id> ends_of(const Graph& graph);
 
 std::vector<Type> output_types(const Graph& graph);
 
+// The array in which an element leaves several results, or null.
+const Node* results_of(const Graph& graph);
+
 // Gives every node the type that follows from its operands'. A slot has the widest that reaches it.
-// Throws if a position is a logical.
+// So has an array. Throws if a position is a logical, or a mask is none.
 void infer_types(Graph& graph);
 
 // One line for each node.

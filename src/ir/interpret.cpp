@@ -66,6 +66,17 @@ class Interpreter {
     evaluation_.status |= condition && !quiet_ ? bit_of(flag) : 0;
   }
 
+  void put_out(Type type, double value) {
+    evaluation_.outputs.push_back(type != Type::real && value == kIntegerNa ? real_na() : value);
+  }
+
+  // The stream at an offset of some draws.
+  Numbers nth_stream(Id draws, double offset) const {
+    Numbers stream = parts_[draws];
+    stream.back() += (offset + 1) * 0x1p20;
+    return stream;
+  }
+
   // Returns the node behind which to go on.
   Id control(Id id, const Numbers& x) {
     const Node& node = graph_[id];
@@ -85,12 +96,23 @@ class Interpreter {
       case Code::step:
         ++steps_;
         return id;
+      case Code::store:
+        parts_[node.operands[0]].at(static_cast<std::size_t>(x[1])) = x[2];
+        return id;
+      case Code::reseed:
+        parts_[node.operands[0]] = parts_[node.operands[1]];
+        ++parts_[node.operands[1]].back();
+        return id;
       case Code::raise:
         raise_if(x[0] != 0, static_cast<Flag>(node.slot()));
         return id;
       case Code::output:
-        evaluation_.outputs.push_back(node.type != Type::real && x[0] == kIntegerNa ? real_na()
-                                                                                    : x[0]);
+        if (const Node* results = results_of(graph_)) {
+          const auto room = static_cast<std::size_t>(results - graph_.nodes.data());
+          for (const double value : parts_[room]) put_out(results->type, value);
+        } else {
+          put_out(node.type, x[0]);
+        }
         return id;
       default:
         return id;
@@ -100,7 +122,7 @@ class Interpreter {
   Id begin_turn(Id loop, const Numbers& slots, double turn) {
     parts_[loop] = slots;
     values_[loop] = turn;
-    raise_if(steps_ > graph_[loop].value, Flag::loop_bound);
+    raise_if(!graph_[loop].is_counted() && steps_ > graph_[loop].value, Flag::loop_bound);
     return (evaluation_.status & bit_of(Flag::loop_bound)) != 0 ? ends_.at(loop) : loop;
   }
 
@@ -126,13 +148,30 @@ class Interpreter {
         parts_[id] = {x[0], x[1], index_, 0};
         return 0;
       case Code::draw: {
-        Numbers args = parts_[node.operands[0]];
-        ++parts_[node.operands[0]].back();
+        const bool is_nth = graph_[node.operands[0]].type == Type::draws;
+        Numbers args = is_nth ? nth_stream(node.operands[0], x[1]) : parts_[node.operands[0]];
+        if (!is_nth) ++parts_[node.operands[0]].back();
         const Numbers rest = unprepared(node, x);
-        args.insert(args.end(), rest.begin() + 1, rest.end());
+        args.insert(args.end(), rest.begin() + (is_nth ? 2 : 1), rest.end());
         const double value = call(node, args);
         raise_if(!graph_.lowered && std::isnan(value), Flag::invalid_draw);
         return value;
+      }
+      case Code::place:
+        return index_ + 1;
+      case Code::array:
+        parts_[id].assign(node.slot(), kNan);
+        return 0;
+      case Code::fetch:
+        if (const Node& from = graph_[node.operands[0]]; from.code() == Code::input) {
+          return element(from, static_cast<std::size_t>(x[1]));
+        }
+        return parts_[node.operands[0]].at(static_cast<std::size_t>(x[1]));
+      case Code::pick: {
+        Numbers args = parts_[id] = nth_stream(node.operands[0], x[1]);
+        if (node.type == Type::stream) return 0;
+        args.push_back(x[2]);
+        return call(node, args);
       }
       case Code::turn:
         return values_[node.region];
@@ -312,7 +351,7 @@ class Interpreter {
   const bool checked_;
   const std::map<Id, Id> ends_;
   Numbers values_;              // a loop's is its turn
-  std::vector<Numbers> parts_;  // of a region's slots, a stream, or prepared parameters
+  std::vector<Numbers> parts_;  // of a region's slots, a stream, an array, or prepared parameters
   double steps_ = 0;
   bool quiet_ = false;
   Evaluation evaluation_;

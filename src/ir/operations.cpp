@@ -93,6 +93,9 @@ const std::vector<Operation>& operations() {
            "d1 <- trigamma(x); d11 <- polygamma(x, 2)"),
       real("trigamma", 1, "sg_trigamma($0)", 100, Nan::warns,
            "d1 <- polygamma(x, 2); d11 <- polygamma(x, 3)"),
+      // The first operand, and what adding the other two would lose.
+      real("with_error", 3, "$0 + sg_two_sum($1, $2).lo", 6, Nan::passes, "",
+           {"$0", Failure::never, 0}),
 
       {"==", 2, Code::compare, Type::logical, "$0 == $1", 1},
       {"!=", 2, Code::compare, Type::logical, "$0 != $1", 1},
@@ -111,6 +114,7 @@ const std::vector<Operation>& operations() {
       {"as.integer", 1, Code::convert, Type::integer, nullptr, 1},
       {"as.double", 1, Code::convert, Type::real, nullptr, 1},
       {"position", 1, Code::convert, Type::integer, nullptr, 1},  // in a vector
+      {"mask", 1, Code::convert, Type::logical, nullptr, 1},      // of a vector
       {"is.na", 1, Code::is_na, Type::logical, nullptr, 1},
       {"is.nan", 1, Code::is_nan, Type::logical, nullptr, 1},
       {"is.finite", 1, Code::is_finite, Type::logical, nullptr, 1},
@@ -123,6 +127,7 @@ const std::vector<Operation>& operations() {
       {"p", kAnyArity, Code::distribution, Type::real, "sg_p@_at($0, $1, $2, $3)", 0, Nan::warns},
       {"q", kAnyArity, Code::distribution, Type::real, "sg_q@_at($0, $1, $2, $3)", 0, Nan::warns},
       {"r", kAnyArity, Code::draw, Type::real, "sg_r@_at(&$0, $1)", 0, Nan::warns},
+      {"nth", kAnyArity, Code::draw, Type::real, "sg_r_nth_@(&$0, $1, $2)", 0, Nan::warns},
       {"prepare", kAnyArity, Code::prepare, Type::parameters, "sg_@_prepare($*)"},
       {"stream", kAnyArity, Code::stream, Type::stream, "sg_r_stream($*)"},
 
@@ -132,6 +137,18 @@ const std::vector<Operation>& operations() {
       {"unless", 2, Code::unless},
       {"load", 2, Code::load, {}, "$0[$1]", 4},
       {"size", 1, Code::size, Type::integer, "$0size"},
+      {"place", 1, Code::place, Type::integer, "(int)$0 + 1", 1},
+
+      // What local vectors are made of; see inst/kernels/r/draws.cl.
+      {"array", 0, Code::array},
+      {"results", 0, Code::array},
+      {"fetch", 2, Code::fetch, {}, "$0[$1]", 2},
+      {"store", 3, Code::store},
+      {"draws", 0, Code::draws, Type::draws},
+      {"reseed", 2, Code::reseed},
+      {"nth_stream", 2, Code::pick, Type::stream, "sg_r_nth_stream(&$0, $1)"},
+      {"nth_resampled", 3, Code::pick, Type::integer, "sg_r_nth_resampled(&$0, $1, $2)", 20},
+      {"nth_shuffled", 3, Code::pick, Type::integer, "sg_r_nth_shuffled(&$0, $1, $2)", 200},
 
       // What rules of differentiation are written in; see inst/kernels/derivatives/.
       library("chain", 3, "sg_chain($0, $1, $2)", 2),

@@ -11,8 +11,18 @@ namespace strictgpu::ir {
 
 // The first three are in R's order of coercion. A key is half of a random stream's key, a condition
 // is 0 or 1 and never NA, and parameters are a family's, prepared for use. A jet is what the kernel
-// library knows of a tail's derivatives.
-enum class Type : std::uint8_t { logical, integer, real, key, stream, condition, parameters, jet };
+// library knows of a tail's derivatives. Draws are the random numbers of one local vector.
+enum class Type : std::uint8_t {
+  logical,
+  integer,
+  real,
+  key,
+  stream,
+  draws,
+  condition,
+  parameters,
+  jet
+};
 
 // Operations with one code differ only by their rows. `value` is the node's.
 enum class Code : std::uint8_t {
@@ -70,7 +80,12 @@ enum class Code : std::uint8_t {
   origin,   // word `value` of the position of index 0 in the whole vector
   checked,  // whether the caller wants NA told from NaN, and every flag; see lower_na()
   stream,   // the random numbers of this element, under two keys
-  draw,     // the next from a stream, with a family's parameters
+  draw,     // the next from a stream, or that at an offset of some draws; with a family's parameters
+  place,    // of the element in a gpu_vector, from 1
+  array,    // room for `value` values, each undefined until it is stored
+  fetch,    // from an array or a table, at an offset inside it
+  draws,    // room for the key of a vector's random numbers
+  pick,     // from some draws, at an offset: a stream of its own, or an offset below a size
   turn,     // of a loop, from 0
   carried,  // slot `value` of a loop, at the start of a turn
   result,   // slot `value` of a region that has ended
@@ -79,12 +94,14 @@ enum class Code : std::uint8_t {
   block,      // opens a region
   branch,     // opens a region of two arms, of which a condition chooses the first
   loop,       // opens a region, with its slots' first values. It ends with Flag::loop_bound once an
-              // element's loops have taken more than `value` steps
+              // element's loops have taken more than `value` steps, unless that is 0
   otherwise,  // begins the second arm
   end,        // closes a region; control never runs into it
   exit,       // goes behind a region that encloses it, with a value for each slot
   repeat,     // begins the next turn of the innermost loop, with a value for each slot
   step,       // counts against the loops' bound
+  store,      // in an array, at an offset inside it
+  reseed,     // gives some draws their key, from a stream
   raise,      // sets the Flag `value` if a condition holds
   output,     // the next of the element's values
 };

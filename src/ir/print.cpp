@@ -8,7 +8,7 @@ namespace strictgpu::ir {
 namespace {
 
 void print_detail(std::ostream& out, const Graph& graph, const Node& node) {
-  static constexpr const char* roles[] = {"vector", "scalar", "set", "table"};
+  static constexpr const char* roles[] = {"vector", "scalar", "set", "table", "cycled"};
   static constexpr const char* flags[] = {"nan", "non_integer", "loop_bound", "overflow",
                                           "invalid_draw"};
   if (speaks_of_region(node.code())) out << " @" << node.region;
@@ -33,6 +33,7 @@ void print_detail(std::ostream& out, const Graph& graph, const Node& node) {
     case Code::carried:
     case Code::result:
     case Code::origin:
+    case Code::array:
       out << '[' << node.slot() << ']';
       break;
     default:
@@ -44,7 +45,7 @@ void print_detail(std::ostream& out, const Graph& graph, const Node& node) {
 
 std::string print(const Graph& graph) {
   static constexpr const char* types[] = {"logical", "integer",   "real",       "key",
-                                          "stream",  "condition", "parameters", "jet"};
+                                          "stream", "draws", "condition", "parameters", "jet"};
   std::ostringstream out;
   out.imbue(std::locale::classic());
   out.precision(15);

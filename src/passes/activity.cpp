@@ -78,6 +78,11 @@ void Activity::check(const Node& node) const {
             "A function that calls a derivative cannot be differentiated by what it passes to it. "
             "Ask for the second derivative at once, as in `gpu_deriv(f, c(\"a\", \"b\"))`.");
       }
+      if (node.code() == Code::store) {
+        refuse(
+            "A derivative cannot follow values into a local vector that is sorted, changed, or set "
+            "in a branch or a loop. Write it with arithmetic and `sum()`, or with a `for` loop.");
+      }
       if (node.code() == Code::draw) {
         refuse(
             "A random draw has no derivative by its parameters. Write it as a quantile of a "

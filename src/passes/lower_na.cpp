@@ -356,18 +356,22 @@ class Lowering : Rewrite {
   Tracked pinned(const Node& node, const Args& args) {
     if (node.code() == Code::draw) {
       // As in stats, a missing parameter gives NaN and a warning, like an invalid one.
-      const Id parameters = prepared(converted(Type::real, {args.begin() + 1, args.end()}));
-      return real_result(same({args[0].term, parameters}), {}, Flag::invalid_draw);
+      const auto first = args.begin() + (args[0].type == Type::draws ? 2 : 1);
+      std::vector<Id> operands = terms_of({args.begin(), first});
+      operands.push_back(prepared(converted(Type::real, {first, args.end()})));
+      return real_result(same(operands), {}, Flag::invalid_draw);
     }
     std::vector<Id> operands = terms_of(args);
+    if (node.code() == Code::place) operands = {add(Code::index, Type::key)};
     if (node.code() == Code::stream) {
       for (const double word : {0.0, 1.0})
         operands.push_back(add(Code::origin, Type::key, {}, word));
       operands.push_back(add(Code::index, Type::key));
     }
     const Id term = same(operands);
-    const Tracked value =
-        node.code() == Code::turn ? never_na(node.type, term) : stored(node.type, term);
+    const bool may_be_na = node.code() == Code::input || node.code() == Code::fetch ||
+                           node.code() == Code::carried || node.code() == Code::result;
+    const Tracked value = may_be_na ? stored(node.type, term) : never_na(node.type, term);
     if (node.code() == Code::input) name(value.na, node.name + "_na");
     return value;
   }
@@ -375,6 +379,9 @@ class Lowering : Rewrite {
   Id statement(const Node& node, Args args) {
     if (node.code() == Code::output && node.type == Type::real) {
       if (shown_[node.operands[0]]) args[0].na = both(checked_, args[0].na);
+    }
+    if (node.code() == Code::store) {
+      return same({args[0].term, args[1].term, marked(as(args[0].type, args[2]))});
     }
     const bool fills_slots = node.code() == Code::loop || speaks_of_region(node.code());
     const std::vector<Type>& types = slot_types_[node.code() == Code::loop ? at_ : node.region];

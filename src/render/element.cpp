@@ -45,8 +45,8 @@ bool is_call(const std::string& spelling) {
 
 class Renderer {
  public:
-  explicit Renderer(const schedule::Plan& plan)
-      : plan_(plan), graph_(plan.graph), arrivals_(arrivals_of(graph_)), terms_(graph_.size()) {
+  Renderer(const schedule::Plan& plan, const std::string& prefix)
+      : plan_(plan), graph_(plan.graph), arrivals_(arrivals_of(graph_)), terms_(graph_.size()), prefix_(prefix), names_(prefix) {
     for (const ir::Input& input : graph_.inputs)
       element_.inputs.push_back(names_.fresh(input.name));
     for (const Node& node : graph_.nodes) count_uses(node);
@@ -80,7 +80,10 @@ class Renderer {
                             {"T", c_type(plan_.outputs[k])},
                             {"k", std::to_string(k)}});
     }
-    element_.definition = std::string("SG_FN ") + c_type(plan_.traits.type) + " element(" +
+    if (plan_.shape == schedule::Shape::several) {
+      parameters += filled("__global @T@* results, ", {{"T", c_type(plan_.traits.type)}});
+    }
+    element_.definition = std::string("SG_FN ") + c_type(plan_.outputs.at(0)) + " " + prefix_ + "element(" +
                           parameters + "int* status) {\n" + body_ + "}\n";
     return std::move(element_);
   }
@@ -153,13 +156,25 @@ class Renderer {
   void define(Id id, const std::string& value) {
     const Node& node = graph_[id];
     terms_[id].text = names_.fresh(node.name);
-    const std::string text = (node.code() == Code::stream ? "" : "const ") + type_of(node) + " " +
+    const std::string text = (node.type == ir::Type::stream ? "" : "const ") + type_of(node) + " " +
                              terms_[id].text + " = " + value + ";";
     if (node.varies == ir::Varies::by_element) {
       line(text);
     } else {
       element_.hoisted += "  " + text + "\n";
     }
+  }
+
+  void declare_room(Id id) {
+    const Node& node = graph_[id];
+    if (&node == results_of(graph_)) {
+      terms_[id].text = "results";
+      return;
+    }
+    terms_[id].text = names_.fresh(node.name);
+    line(type_of(node) + " " + terms_[id].text +
+         (node.code() == Code::array ? "[" + std::to_string(node.slot()) + "];"
+                                     : " = sg_r_no_draws();"));
   }
 
   void value(Id id) {
@@ -180,6 +195,9 @@ class Renderer {
       case Code::checked:
         term.text = names_.fresh(node.op->name);
         return;
+      case Code::array:
+      case Code::draws:
+        return declare_room(id);
       case Code::turn:
         term.text = terms_[node.region].text;
         return;
@@ -223,7 +241,7 @@ class Renderer {
       line("int " + region.marker + " = 0;");
       // Once one element has hit the bound the call fails, so the others need not run on.
       line(
-          filled("for (int @t@ = 0; steps <= @most@ && !(*status & SG_R_LOOP_BOUND); ++@t@) {",
+          filled(node.is_counted() ? "for (int @t@ = 0;; ++@t@) {" : "for (int @t@ = 0; steps <= @most@ && !(*status & SG_R_LOOP_BOUND); ++@t@) {",
                  {{"t", terms_[id].text}, {"most", std::to_string(static_cast<int>(node.value))}}));
     } else {
       line(node.code() == Code::block ? "{" : "if (" + terms_[node.operands[0]].text + ") {");
@@ -284,6 +302,10 @@ class Renderer {
         return leave(id);
       case Code::step:
         return line("++steps;");
+      case Code::store:
+        return line(spelled(node, "$0[$1] = $2;"));
+      case Code::reseed:
+        return line(spelled(node, "sg_r_reseed(&$0, &$1);"));
       case Code::raise:
         return line(std::string("sg_r_raise(&raised, ") +
                     name_of(static_cast<ir::Flag>(node.slot())) + ", " +
@@ -304,6 +326,7 @@ class Renderer {
   std::map<Id, std::vector<std::string>> slots_;
   std::vector<Region> open_;
   std::vector<std::string> outputs_;
+  const std::string prefix_;
   Names names_;
   std::string body_;
   Element element_;
@@ -313,12 +336,17 @@ class Renderer {
 
 std::string parameter_for(const ir::Input& input, const std::string& name) {
   return filled(input.role == ir::Role::table    ? "__global const @T@* @x@, const int @x@size"
+                : input.role == ir::Role::cycled ? "__global const @T@* @x@, const uint @x@size, const uint @x@each"
                 : input.role == ir::Role::vector ? "__global const @T@* @x@"
                 : input.role == ir::Role::set    ? "__global const @T@* @x@sets"
                                                  : "const @T@ @x@",
                 {{"T", c_type(input.type)}, {"x", name}});
 }
 
-Element render_element(const schedule::Plan& plan) { return Renderer(plan).run(); }
+Element render_element(const schedule::Plan& plan, const std::string& prefix) { return Renderer(plan, prefix).run(); }
+
+std::string cycled_read(const std::string& name, const std::string& index) {
+  return filled("@x@[(uint)(@i@) / @x@each % @x@size]", {{"x", name}, {"i", index}});
+}
 
 }  // namespace strictgpu::render

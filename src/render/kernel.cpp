@@ -55,6 +55,10 @@ class Writer {
     blanks_["hoisted"] += element_.hoisted;
   }
 
+  bool is_cycled(const ir::Node& node) const {
+    return is_load(node) && plan_.graph.inputs[node.slot()].role == ir::Role::cycled;
+  }
+
   // `read` gives the value of the vector @x@ at `index`.
   std::string call(const std::string& index, const std::string& read, bool checked = true) const {
     std::string text = "element(";
@@ -62,12 +66,16 @@ class Writer {
       const ir::Node& node = plan_.graph[plan_.arguments[i]];
       text += node.code() == Code::index     ? "(uint)(" + index + ")"
               : node.code() == Code::checked ? std::string(checked ? "1" : "0")
+              : is_cycled(node) ? cycled_read(element_.arguments[i], index)
               : is_load(node)                ? filled(read, {{"x", element_.arguments[i]}})
                                              : element_.arguments[i];
       text += ", ";
     }
     for (std::size_t k = 1; k < plan_.outputs.size(); ++k) {
       text += filled("output@k@ + @i@, ", {{"k", std::to_string(k)}, {"i", index}});
+    }
+    if (plan_.shape == Shape::several) {
+      text += "output + (size_t)i * " + std::to_string(plan_.width) + "u, ";
     }
     return text + "&status)";
   }
@@ -77,7 +85,7 @@ class Writer {
     std::string text;
     for (std::size_t i = 0; i < plan_.arguments.size(); ++i) {
       const ir::Node& node = plan_.graph[plan_.arguments[i]];
-      if (!is_load(node)) continue;
+      if (!is_load(node) || is_cycled(node)) continue;
       blanks["x"] = element_.arguments[i];
       blanks["X"] = c_type(node.type);
       text += filled(pattern, blanks);
@@ -89,6 +97,8 @@ class Writer {
     Blanks own = blanks_;
     own["loop"] = filled(plain_loop, own);
     switch (plan_.shape) {
+      case Shape::several:
+        return filled(several_loop, own);
       case Shape::paired:
         // Past the end the last element's inputs are used again, so that they can raise no flag.
         own["partner_call"] = call("i | 32u", "@x@[min(i + 32u, count - 1u)]");

@@ -15,6 +15,11 @@ constexpr const char* plain_loop = R"(  SG_EACH(i, sg_first, count) {
   }
 )";
 
+constexpr const char* several_loop = R"(  SG_EACH(i, sg_first, count) {
+    @call@;
+  }
+)";
+
 constexpr const char* tiled_loop = R"(#if SG_GPU
   SG_EACH_TILE(tile, sg_first, count, @width@u) {
 @tile_loads@    SG_IN_TILE(k, @width@u) {

@@ -62,6 +62,8 @@ const char* c_type(ir::Type type) {
       return "uint";
     case ir::Type::stream:
       return "sg_rng";
+    case ir::Type::draws:
+      return "sg_r_draws";
     case ir::Type::jet:
       return "sg_tail_jet";
     default:
@@ -97,14 +99,14 @@ std::string plain_name(const std::string& name) {
 
 // No keyword, builtin or macro of the three languages ends in one underscore.
 std::string Names::fresh(const std::string& hint) {
-  if (hint.empty()) return "t" + std::to_string(++counts_[""]);
+  if (hint.empty()) return prefix_ + "t" + std::to_string(++counts_[""]);
   std::string stem = plain_name(hint);
   const std::string start = (stem + "_").substr(0, 3);
   if (stem.empty() || is_digit(stem.front()) || start == "sg_" || start == "SG_") stem = "v" + stem;
   while (true) {
     const int n = ++counts_[stem];
     std::string name = stem + (n == 1 ? "" : std::to_string(n)) + "_";
-    if (taken_.insert(name).second) return name;
+    if (taken_.insert(name).second) return prefix_ + name;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "core/types.h"
 #include "ir/graph.h"
@@ -26,10 +27,13 @@ std::string plain_name(const std::string& name);
 
 class Names {
  public:
+  explicit Names(std::string prefix = "") : prefix_(std::move(prefix)) {}
+
   // A name like `hint`, which may be empty, that is no keyword, no builtin and not yet taken.
   std::string fresh(const std::string& hint);
 
  private:
+  std::string prefix_;
   std::set<std::string> taken_;
   std::map<std::string, int> counts_;
 };

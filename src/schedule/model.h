@@ -85,6 +85,4 @@ constexpr Tiling tiling(bool grouped) { return grouped ? Tiling{8, 12, 8} : Tili
 // So many items share a tile, and a team has so many rows in local memory at a time.
 constexpr unsigned kTileItems = 32, kSlabRows = 2 * kTileItems;
 
-constexpr std::size_t divided_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
-
 }  // namespace strictgpu::schedule

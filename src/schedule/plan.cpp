@@ -20,12 +20,13 @@ constexpr double kLongElement = 90;
 
 // What a loop adds to the cost, since its turns are unknown.
 constexpr double kLoopCost = 1e5;
+constexpr double kCountedLoopCost = 2000;
 
 // Clang, and so most OpenCL drivers, takes 256 open brackets of all kinds.
 constexpr int kDeepest = 200;
 
 double cost_of(const Node& node) {
-  if (node.code() == Code::loop) return kLoopCost;
+  if (node.code() == Code::loop) return node.is_counted() ? kCountedLoopCost : kLoopCost;
   if (node.family != nullptr) return node.family->cost;
   if (node.code() != Code::function) return node.op->cost;
   if (node.type != ir::Type::real) return node.op->integer.cost;
@@ -45,7 +46,9 @@ bool is_handed_in(const Node& node) {
   return node.varies != ir::Varies::by_element && code != Code::constant;
 }
 
-Plan common_plan(const Graph& given, Precision precision, bool tries_unchecked) {
+}  // namespace
+
+Plan plan_element(const Graph& given, Precision precision, bool tries_unchecked) {
   const Graph graph = passes::differentiate(given);
   Plan plan;
   plan.traits = traits_of(graph);
@@ -67,11 +70,10 @@ Plan common_plan(const Graph& given, Precision precision, bool tries_unchecked) 
   return plan;
 }
 
-}  // namespace
-
 Traits traits_of(const Graph& graph) {
   Traits traits;
-  traits.type = output_types(graph).at(0);
+  const Node* results = results_of(graph);
+  traits.type = results != nullptr ? results->type : output_types(graph).at(0);
   int depth = 0;
   for (const Node& node : passes::differentiate(graph).nodes) {
     traits.cost += cost_of(node);
@@ -87,10 +89,13 @@ Traits traits_of(const Graph& graph) {
 }
 
 Plan plan_map(const Graph& graph, Precision precision) {
-  Plan plan = common_plan(graph, precision, false);
+  Plan plan = plan_element(graph, precision, false);
   const bool loads = std::any_of(plan.arguments.begin(), plan.arguments.end(),
                                  [&](Id id) { return is_load(plan.graph[id]); });
-  if (plan.random && !plan.traits.is_long && plan.outputs.size() == 1) {
+  if (results_of(graph) != nullptr) {
+    plan.shape = Shape::several;
+    plan.width = static_cast<unsigned>(results_of(graph)->value);
+  } else if (plan.random && !plan.traits.is_long && plan.outputs.size() == 1) {
     plan.shape = Shape::paired;
   } else if (loads) {
     plan.shape = plan.traits.is_long ? Shape::prefetching : Shape::tiled;
@@ -104,7 +109,7 @@ Plan plan_reduction(const Graph& graph, Precision precision, const Reduction& re
   const Traits traits = traits_of(graph);
   const bool tries_unchecked =
       reduction.add_unchecked != nullptr && traits.type == ir::Type::real && !traits.is_long;
-  Plan plan = common_plan(graph, precision, tries_unchecked);
+  Plan plan = plan_element(graph, precision, tries_unchecked);
   plan.reduction = &reduction;
   plan.shape = grouped ? Shape::groups : Shape::lanes;
   plan.width = grouped ? tile_width(traits, precision) : traits.cost > 500 ? 1 : 64;

@@ -12,11 +12,14 @@ namespace strictgpu::schedule {
 
 constexpr unsigned kGroupSize = 256;
 
+constexpr std::size_t divided_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
+
 enum class Shape : std::uint8_t {
   // These store every value. On a CPU they are all `plain`.
   plain,
   tiled,        // cheap work is bound by memory's latency, so a thread loads a tile at once
   prefetching,  // long work is written once, so a thread loads the next element as it works
+  several,      // an element stores its own results, side by side
   paired,       // partners share the work of their normal numbers; see sg_next_shared_normal()
 
   // These reduce.
@@ -43,7 +46,7 @@ struct Plan {
   Precision precision = Precision::f64;
   Traits traits;
   Shape shape = Shape::plain;
-  unsigned width = 1;  // the elements of a tile, or the lanes
+  unsigned width = 1;  // the elements of a tile, the lanes, or the results
   const Reduction* reduction = nullptr;
   bool tries_unchecked = false;  // see Reduction::add_unchecked
 
@@ -53,13 +56,17 @@ struct Plan {
   bool random = false;
 };
 
-// Whether `node` is an element of a vector.
+// Whether `node` is an element of a vector, or of one that is cycled.
 inline bool is_load(const ir::Node& node) {
   return node.code() == ir::Code::input && node.varies == ir::Varies::by_element;
 }
 
 // A kernel that stores every element's value.
 Plan plan_map(const ir::Graph& graph, Precision precision);
+
+// The work of an element alone, for a kernel that reads it as it would an array. See lower_na()
+// for `tries_unchecked`.
+Plan plan_element(const ir::Graph& graph, Precision precision, bool tries_unchecked);
 
 // For a graph of one output, a kernel that leaves one state for each part of each parameter set.
 Plan plan_reduction(const ir::Graph& graph, Precision precision, const Reduction& reduction,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/launch.h"
+
 namespace strictgpu::vector {
 namespace {
 
@@ -13,7 +15,22 @@ std::string next_id() {
 
 }  // namespace
 
-Operation::Operation(ir::Function function) : id(next_id()), function(std::move(function)) {}
+Operation::Operation(ir::Function given)
+    : id(next_id()),
+      function(std::move(given)),
+      chooses(function.body.at(0).op == "ifelse" && function.body.size() == 4),
+      draws(std::any_of(function.body.begin(), function.body.end(),
+                        [](const ir::Syntax& syntax) { return syntax.op == "stream"; })) {}
+
+std::shared_ptr<const Operation> Operation::identity() {
+  static const auto made = [] {
+    ir::Syntax name;
+    name.op = "name";
+    name.name = "x";
+    return std::make_shared<const Operation>(ir::Function{"repeated", {"x"}, {name}});
+  }();
+  return made;
+}
 
 const schedule::Traits& Operation::traits(const std::vector<Type>& types) const {
   if (const auto found = traits_.find(types); found != traits_.end()) return found->second;
@@ -24,12 +41,19 @@ const schedule::Traits& Operation::traits(const std::vector<Type>& types) const 
   return traits_[types] = traits;
 }
 
+void check_length(std::size_t length) {
+  if (length <= kMostItems) return;
+  throw Error(ErrorKind::unsupported, "A gpu_vector holds at most " + std::to_string(kMostItems) +
+                                          " elements. Split the data.");
+}
+
 ScalarType storage_of(Type type, Precision precision) {
   return type == Type::real ? real_type(precision) : ScalarType::i32;
 }
 
 std::shared_ptr<Value> allocate(Device& device, Precision precision, Type type,
                                 std::size_t length) {
+  check_length(length);
   auto value = std::make_shared<Value>();
   value->device = &device;
   value->precision = precision;
@@ -46,7 +70,7 @@ Fusion::Fusion(const std::vector<const Value*>& roots) : root_(*roots.at(0)) {
 std::size_t Fusion::add_input(const Input& input, const std::string& hint) {
   inputs.push_back(input);
   key += "lirk"[static_cast<int>(input.type)];
-  key += "vspt"[static_cast<int>(input.role)];
+  key += "vsptc"[static_cast<int>(input.role)];
   steps_.push_back({nullptr, {}, hint});
   return steps_.size() - 1;
 }
@@ -77,9 +101,10 @@ std::size_t Fusion::add(const Value& value, const std::string& hint) {
   return seen_.emplace_back(&value, steps_.size() - 1).second;
 }
 
-ir::Graph Fusion::graph() const {
+ir::Graph Fusion::graph(bool as_real) const {
   ir::Graph graph;
-  graph.name = steps_.size() == inputs.size() + 1 ? root_.operation->function.name : "fused";
+  const bool is_alone = root_.operation != nullptr && steps_.size() == inputs.size() + 1;
+  graph.name = is_alone ? root_.operation->function.name : "fused";
   std::vector<ir::Id> values;
   for (const Step& step : steps_) {
     if (step.operation == nullptr) {
@@ -94,14 +119,19 @@ ir::Graph Fusion::graph() const {
   }
   std::vector<ir::Id> outputs;
   outputs.reserve(outputs_.size());
-  for (const std::size_t step : outputs_) outputs.push_back(values[step]);
+  for (const std::size_t step : outputs_) {
+    const ir::Id value = values[step];
+    outputs.push_back(as_real ? graph.add({&ir::operation("as.double", 1), Type::real, {value}})
+                              : value);
+  }
   finish(graph, outputs);
   return graph;
 }
 
-bool Fusion::has_sets() const {
-  return std::any_of(inputs.begin(), inputs.end(),
-                     [](const Input& input) { return input.role == Role::set; });
+const Input* Fusion::first_with(Role role) const {
+  const auto found = std::find_if(inputs.begin(), inputs.end(),
+                                  [&](const Input& input) { return input.role == role; });
+  return found == inputs.end() ? nullptr : &*found;
 }
 
 bool Fusion::is_too_long() const {

@@ -25,11 +25,16 @@ class Operation {
  public:
   explicit Operation(ir::Function function);
 
+  // What gives its one argument back.
+  static std::shared_ptr<const Operation> identity();
+
   // For arguments of these types.
   const schedule::Traits& traits(const std::vector<Type>& types) const;
 
   const std::string id;  // no other operation of this process has it
   const ir::Function function;
+  const bool chooses;  // it is ifelse() and no more
+  const bool draws;
 
  private:
   mutable std::map<std::vector<Type>, schedule::Traits> traits_;
@@ -40,9 +45,10 @@ struct Value;
 struct Input {
   Type type = Type::real;
   Role role = Role::scalar;
-  double scalar = 0;             // or the size of a table
+  double scalar = 0;             // or the size of a table, or of what is cycled
   std::shared_ptr<Value> value;  // what is on the device
   const Array* array = nullptr;  // its array, where that is known to exist
+  double each = 1;               // how often each value of what is cycled is repeated
 };
 
 struct Value {
@@ -57,7 +63,11 @@ struct Value {
   std::shared_ptr<const Operation> operation;
   std::vector<Input> inputs;  // a vector among them is at least as long as this one
   double cost = 0;            // of the operation alone
+  std::size_t readers = 0;    // how often it has been an input
 };
+
+// Throws unless a gpu_vector of this length can be stored.
+void check_length(std::size_t length);
 
 ScalarType storage_of(Type type, Precision precision);
 
@@ -70,11 +80,15 @@ class Fusion {
   explicit Fusion(const Value& root) : Fusion(std::vector{&root}) {}
   explicit Fusion(const std::vector<const Value*>& roots);
 
-  ir::Graph graph() const;
+  // With `as_real`, its outputs are reals.
+  ir::Graph graph(bool as_real = false) const;
+  double cost() const { return cost_; }
   // Whether one more step should not be added: compile times, and kernels' arguments, are limited.
   bool is_too_long() const;
   // Then it has a value for each parameter set, and can only be reduced.
-  bool has_sets() const;
+  bool has_sets() const { return first_with(Role::set) != nullptr; }
+  // The first input that has this role, or null.
+  const Input* first_with(Role role) const;
 
   // Equal for fusions with equal graphs. Scalars' values are no part of it.
   std::string key;

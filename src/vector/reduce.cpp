@@ -7,21 +7,18 @@
 
 #include "core/binding.h"
 #include "core/pace.h"
+#include "vector/margins.h"
 
 namespace strictgpu::vector {
 namespace {
 
+using schedule::divided_up;
 using schedule::kGroupSize;
 using schedule::Reduction;
 using schedule::Totals;
 
 constexpr std::size_t kWordsPerState = 3;
 constexpr std::size_t kMostStates = 65536;
-
-// A multiple of 1, 2, 3, 4 and 6, so that however many groups fit on a unit, few are left over.
-constexpr std::size_t kGroupsPerUnit = 12;
-
-std::size_t divided_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 std::size_t at_least_one(double n) { return static_cast<std::size_t>(std::clamp(n, 1.0, 0x1p30)); }
 
@@ -93,10 +90,14 @@ auto joiner(Type type, Precision precision) {
   return type == Type::real ? join<std::uint64_t, double> : join<std::uint64_t, std::int32_t>;
 }
 
-// For each compute unit; 0 where the work is better dealt out in lanes.
-std::size_t suited_groups(const DeviceInfo& info) {
-  const bool can_group = info.max_group >= kGroupSize && info.local_memory >= 8192;
-  return !info.is_cpu() && can_group ? kGroupsPerUnit : 0;
+// The rows of the matrix whose margins serve best to reduce `value`, or 0. A float cannot hold every
+// integer.
+std::size_t rows_of(const Value& value, const Fusion& fusion) {
+  const Input* cycled = fusion.first_with(Role::cycled);
+  if (cycled == nullptr || fusion.has_sets()) return 0;
+  if (value.type == Type::integer && value.precision == Precision::f32) return 0;
+  const auto rows = static_cast<std::size_t>(cycled->each > 1 ? cycled->each : cycled->scalar);
+  return value.length % rows == 0 ? rows : 0;
 }
 
 // Queues `count` states of `items` work items each. They go to `address`, if there is one.
@@ -114,17 +115,18 @@ void launch_states(const Executable& kernel, const std::vector<Operand>& operand
   slot.queue().launch(*kernel.program, binding.arguments, range);
 }
 
-}  // namespace
-
-std::vector<Totals> reduce(const Value& value, const Reduction& reduction, std::size_t sets,
-                           std::optional<std::size_t> given, Services& services) {
+std::vector<Totals> reduce_in(std::size_t groups, const Value& value, const Reduction& reduction, std::size_t sets,
+                           Services& services) {
   Device& device = *value.device;
   device.require_reachable();
   std::vector<Totals> totals(sets, {reduction.a, reduction.b});
   if (value.length == 0 || sets == 0) return totals;
 
   Fusion fusion(value);
-  const std::size_t groups = given.value_or(suited_groups(device.info));
+  if (const std::size_t rows = rows_of(value, fusion)) {
+    return {margin_totals(value, rows, reduction, services)};
+  }
+  check_length(value.length);
   const bool grouped = groups > 0;
   const std::string key = reduction.name + std::string(grouped ? " g " : " l ") + fusion.key;
   const Built built = services.build(value, key, [&] {
@@ -133,7 +135,7 @@ std::vector<Totals> reduce(const Value& value, const Reduction& reduction, std::
   });
   Executable& kernel = *built.kernel;
   if (grouped && kernel.program->max_group < kGroupSize) {
-    return reduce(value, reduction, sets, 0, services);
+    return reduce_in(0, value, reduction, sets, services);
   }
 
   const Cut cut(value, built, groups, sets);
@@ -188,6 +190,19 @@ std::vector<Totals> reduce(const Value& value, const Reduction& reduction, std::
     });
     for (const Totals& one : totals) services.gather(one.status & ((1U << ir::kFlags) - 1), device);
   }
+  return totals;
+}
+
+}  // namespace
+
+std::vector<Totals> reduce(const Value& value, const Reduction& reduction, std::size_t sets,
+                           Services& services) {
+  // A few values that are recycled along stored data make columns too short for a CPU's lanes.
+  const Fusion fusion(value);
+  const Input* cycled = fusion.first_with(Role::cycled);
+  if (cycled != nullptr && cycled->each * cycled->scalar < 16) store_cycled(value, services);
+  const std::size_t groups = services.groups.value_or(suited_groups(value.device->info));
+  std::vector<Totals> totals = reduce_in(groups, value, reduction, sets, services);
   if (reduction.finish != nullptr) std::for_each(totals.begin(), totals.end(), reduction.finish);
   return totals;
 }

@@ -5,17 +5,15 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <vector>
 
 #include "vector/run.h"
 
 namespace strictgpu::vector {
 
-// One total for each of the `sets` parameter sets. `given`, if set, asks for the kernel of
-// GPUs with that many work-groups for each compute unit.
+// One total for each of the `sets` parameter sets.
 std::vector<schedule::Totals> reduce(const Value& value, const schedule::Reduction& reduction,
-                                     std::size_t sets, std::optional<std::size_t> given,
+                                     std::size_t sets,
                                      Services& services);
 
 }  // namespace strictgpu::vector

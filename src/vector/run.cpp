@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "vector/chains.h"
+
 namespace strictgpu::vector {
 namespace {
+
+// A multiple of 1, 2, 3, 4 and 6, so that however many groups fit on a unit, few are left over.
+constexpr std::size_t kGroupsPerUnit = 12;
 
 Operand number(double& value) { return {{&value, ScalarType::f64, 1, "a scalar"}, nullptr}; }
 
@@ -39,9 +44,25 @@ double only_element(Value& value, Services& services) {
   return real;
 }
 
+Built build_map(const Value& place, const Fusion& fusion, Services& services) {
+  return services.build(place, fusion.key, [&] {
+    return render::render_kernel(schedule::plan_map(fusion.graph(), place.precision));
+  });
+}
+
+void force_cycled(const Value& value, Services& services) {
+  for (const Input& input : value.inputs) {
+    if (input.role != Role::vector || Fusion(*input.value).first_with(Role::cycled) == nullptr) continue;
+    if (input.value->operation == Operation::identity()) force(*input.value, services);
+    force_cycled(*input.value, services);
+  }
+}
+
 // Gives arrays to pending values of one length and place.
 void run_pass(const std::vector<Value*>& values, Services& services) {
   const Value& first = *values.at(0);
+  check_length(first.length);
+  for (const Value* value : values) store_cycled(*value, services);
   std::vector<std::unique_ptr<Array>> arrays;
   arrays.reserve(values.size());
   for (const Value* value : values) {
@@ -50,9 +71,7 @@ void run_pass(const std::vector<Value*>& values, Services& services) {
   }
   if (first.length > 0) {
     Fusion fusion({values.begin(), values.end()});
-    const Built built = services.build(first, fusion.key, [&] {
-      return render::render_kernel(schedule::plan_map(fusion.graph(), first.precision));
-    });
+    const Built built = build_map(first, fusion, services);
     std::vector<Operand> operands = operands_of(fusion);
     for (std::size_t k = 1; k < arrays.size(); ++k) operands.push_back(on_device(*arrays[k]));
     services.gather(run_elementwise(*built.kernel, operands, *arrays[0], services.poll),
@@ -67,6 +86,11 @@ void run_pass(const std::vector<Value*>& values, Services& services) {
 }
 
 }  // namespace
+
+std::size_t suited_groups(const DeviceInfo& info) {
+  const bool can_group = info.max_group >= schedule::kGroupSize && info.local_memory >= 8192;
+  return !info.is_cpu() && can_group ? kGroupsPerUnit : 0;
+}
 
 void Services::gather(Status reported, const Device& device) {
   status |= reported;
@@ -88,7 +112,8 @@ std::vector<Operand> operands_of(Fusion& fusion) {
   for (Input& input : fusion.inputs) {
     operands.push_back(input.role == Role::scalar ? number(input.scalar)
                                                   : Operand{{}, input.array});
-    if (input.role == Role::table) operands.push_back(number(input.scalar));
+    if (input.role >= Role::table) operands.push_back(number(input.scalar));
+    if (input.role == Role::cycled) operands.push_back(number(input.each));
   }
   return operands;
 }
@@ -96,6 +121,10 @@ std::vector<Operand> operands_of(Fusion& fusion) {
 const Array& force(Value& value, Services& services) {
   if (value.array == nullptr) run_pass({&value}, services);
   return *value.array;
+}
+
+void store_cycled(const Value& value, Services& services) {
+  if (value.device->info.is_cpu() && Fusion(value).cost() > 20) force_cycled(value, services);
 }
 
 void force_together(const std::vector<std::shared_ptr<Value>>& values, Services& services) {
@@ -118,17 +147,21 @@ std::shared_ptr<Value> defer(Value shape, Services& services) {
   std::vector<Type> types;
   for (Input& input : value->inputs) {
     types.push_back(input.type);
+    if (input.value != nullptr) ++input.value->readers;
     if (input.role != Role::vector || input.value->length >= value->length) continue;
     if (input.value->length == 1) {
       input = {input.type, Role::scalar, only_element(*input.value, services), nullptr};
+    } else if (input.value->length > 0) {
+      input.value = cycled(input.value, 1, value->length, services);
     } else {
-      input.value = resize(*input.value, value->length, input.value->length > 0, services);
+      input.value = resize(*input.value, value->length, false, services);
     }
   }
   const schedule::Traits& result = value->operation->traits(types);
   value->type = result.type;
   value->cost = result.cost;
 
+  run_earlier_step(*value, services);
   while (Fusion(*value).is_too_long()) {
     Value* longest = nullptr;
     std::size_t longest_key = 0;
@@ -144,6 +177,30 @@ std::shared_ptr<Value> defer(Value shape, Services& services) {
     force(*longest, services);
   }
   return value;
+}
+
+std::shared_ptr<Value> cycled(const std::shared_ptr<Value>& from, std::size_t each,
+                              std::size_t length, Services& services) {
+  check_length(each);
+  auto value = std::make_shared<Value>();
+  value->device = from->device;
+  value->precision = from->precision;
+  value->type = from->type;
+  value->length = length;
+  value->operation = Operation::identity();
+  value->inputs = {{from->type, Role::cycled, static_cast<double>(from->length), from,
+                    &force(*from, services), static_cast<double>(each)}};
+  return value;
+}
+
+std::shared_ptr<Value> results(const Value& value, std::size_t count, Services& services) {
+  auto all = allocate(*value.device, value.precision, value.type, value.length * count);
+  if (all->length == 0) return all;
+  Fusion fusion(value);
+  const Built built = build_map(value, fusion, services);
+  services.gather(run_elementwise(*built.kernel, operands_of(fusion), *all->array, services.poll, count),
+                  *value.device);
+  return all;
 }
 
 std::shared_ptr<Value> take(Value& from, const HostVector& positions, Services& services) {
