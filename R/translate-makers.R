@@ -22,6 +22,8 @@ combined <- function(trees, scope) {
     }
     with_cheap(operation("-", k, starts[[i]]), scope, vectors[[i]]$at)
   }
+  # A longer part must not be read outside itself.
+  are_single <- all(vapply(vectors, has_size, NA, 1L))
   at <- function(k) {
     tests <- lapply(ends, function(end) operation("isTRUE", operation("<", k, end)))
     first <- Position(function(test) !is_constant(test) || test$value, tests, nomatch = length(tests))
@@ -30,7 +32,7 @@ combined <- function(trees, scope) {
     }
     tree <- part(length(vectors), k)
     for (i in rev(seq_len(length(vectors) - 1L))) {
-      tree <- node(if (has_size(vectors[[i]], 1L)) "ifelse" else "if", list(tests[[i]], part(i, k), tree))
+      tree <- node(if (are_single) "ifelse" else "if", list(tests[[i]], part(i, k), tree))
     }
     tree
   }
@@ -52,7 +54,7 @@ make_sequence <- function(scope, from = constant(1L), to = NULL, by = NULL, leng
   if (is.null(to) && is.null(length.out)) {
     refuse_vector(scope, "A kernel's `seq()` needs its end or its length.", "Use `seq_len()`.")
   }
-  start <- static_value(scalar_of(from))
+  start <- static_value(scalar_of(from)) %||% NA
   if (is.null(by) && is.null(length.out) && isTRUE(start %% 1 == 0 && abs(start) < 2^31)) {
     from <- node("{", list(from, constant(as.integer(start))))
   }
@@ -345,6 +347,12 @@ translate_vector_call <- function(name, build, expr, scope) {
     note_call(expr, scope)
     is_allowed <- scope$found$is_whole || scope$is_ours || !name %in% names(vector_readers())
     if (!is_allowed && !any(vapply(trees, is_vector, NA))) abort_foreign(expr, name)
-    if (is_tree_builder) do.call(build, c(list(scope), trees)) else local_call(build, trees, scope)
+    if (name == "c") {
+      combined(trees, scope) # whose names are the user's
+    } else if (is_tree_builder) {
+      do.call(build, c(list(scope = scope), trees))
+    } else {
+      local_call(build, trees, scope)
+    }
   })
 }

@@ -131,12 +131,16 @@ refilled <- function(store, tree, scope, what) {
   } else {
     bound_of(tree$vector$size)$most <= store$size$bound$most
   }
-  same_kind <- identical(store$levels, tree$vector$levels) && identical(store$frame, tree$vector$frame)
-  if (!fits || !same_kind) abort_changed_length(scope, what)
+  if (!fits || !identical(kind_of(store), kind_of(tree$vector))) abort_changed_length(scope, what)
   if (tree$vector$changing) tree <- stored(tree, scope)
+  if (!is_constant(store$size) && !has_size(tree$vector, store$size$bound$most)) {
+    store$size$bound$sure <- FALSE
+  }
   setting <- if (!is.null(store$is_set)) list(temporary_assignment(store$is_set, constant(TRUE)))
   vector_tree(store, scope, c(list(filling(store, tree, scope)), setting))
 }
+
+kind_of <- function(vector) list(vector$levels, vector$frame)
 
 abort_changed_length <- function(scope, what) {
   refuse_vector(
@@ -202,7 +206,7 @@ chosen_vector <- function(test, arms, scope) {
   stays <- !vapply(arms, leaves, NA)
   arms[stays] <- lapply(arms[stays], vector_of, scope)
   vectors <- lapply(arms[stays], `[[`, "vector")
-  if (length(unique(lapply(vectors, `[`, c("levels", "frame")))) > 1L) {
+  if (length(unique(lapply(vectors, kind_of))) > 1L) {
     abort_changed_length(scope, "this")
   }
   store <- new_store(vectors, scope)

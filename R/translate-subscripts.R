@@ -43,10 +43,8 @@ element_at <- function(vector, position, scope) {
     return(if (inside) vector$at(constant(as.integer(position$value) - 1L)) else constant(NA))
   }
   with_cheap(node("position", list(position)), scope, function(position) {
-    with_cheap(is_inside(position, vector$size), scope, function(inside) {
-      offset <- less_one(node("ifelse", list(inside, position, constant(1L))))
-      node("ifelse", list(inside, with_cheap(offset, scope, vector$at), constant(NA)))
-    })
+    value <- with_cheap(less_one(position), scope, vector$at)
+    node("if", list(is_inside(position, vector$size), value, constant(NA)), acts = FALSE)
   })
 }
 
@@ -249,7 +247,7 @@ replacing <- function(store, places, value, scope) {
         put(store, less_one(position), recycled_at(value, variable(count), NULL, scope)),
         temporary_assignment(count, plus_one_whole(variable(count)))
       ))
-      skipped <- operation("ifelse", operation("isTRUE", position), constant(NA), constant(FALSE))
+      skipped <- operation("ifelse", operation("isTRUE", operation("!=", position, constant(0L))), constant(NA), constant(FALSE))
       test <- operation("|", is_inside(position, store$size), skipped)
       node("if", list(test, writing))
     })

@@ -5,10 +5,8 @@
 given_subscripts <- function(...) rlang::dots_list(..., .preserve_empty = TRUE, .ignore_empty = "none")
 
 # The same, with gpu_vectors among them brought back.
-subscripts <- function(...) {
-  lapply(given_subscripts(...), function(i) {
-    if (rlang::is_missing(i)) rlang::missing_arg() else values_of(i)
-  })
+subscripts <- function(..., given = given_subscripts(...)) {
+  lapply(given, function(i) if (rlang::is_missing(i)) rlang::missing_arg() else values_of(i))
 }
 
 select_positions <- function(select, positions, indices) {
@@ -28,8 +26,9 @@ take_positions <- function(x, positions) {
   if (!is_resident(x) || identical(sys.function(sys.parent()), rank)) {
     return(select_positions(`[`, values_of(x), subscripts(...)))
   }
-  subset_on_device(x, given_subscripts(...)) %||%
-    take_positions(x, select_positions(`[`, positions_of(x), subscripts(...)))
+  given <- given_subscripts(...)
+  subset_on_device(x, given) %||%
+    take_positions(x, select_positions(`[`, positions_of(x), subscripts(given = given)))
 }
 
 #' @export

@@ -199,14 +199,14 @@ Rcpp::List cpp_interpret(SEXP operation, Rcpp::List args, Rcpp::LogicalVector ve
       return Rcpp::as<double>(library(name, numbers));
     };
     const auto inputs = Rcpp::as<std::vector<std::vector<double>>>(args);
-    Rcpp::NumericVector values(n);
+    std::vector<double> values;
     Rcpp::IntegerVector status(n);
     for (int i = 0; i < n; ++i) {
       const auto result = interpret(graph, inputs, static_cast<std::size_t>(i), call, checked);
-      values[i] = result.outputs.at(0);
+      values.insert(values.end(), result.outputs.begin(), result.outputs.end());
       status[i] = static_cast<int>(result.status);
     }
-    const Rcpp::RObject typed(Rf_coerceVector(values, glue::r_type(output_types(graph).at(0))));
+    const Rcpp::RObject typed(Rf_coerceVector(Rcpp::NumericVector(values.begin(), values.end()), glue::r_type(schedule::traits_of(graph).type)));
     return Rcpp::List::create(Rcpp::Named("value") = typed, Rcpp::Named("status") = status);
   });
 }

@@ -2,7 +2,7 @@
 
 # The operation of `fn` for the named list `args`, in which a single value is a scalar.
 bound_function <- function(fn, args) {
-  bound <- bind_arguments(new_function_state(fn, "test", "double", NULL), args)
+  bound <- bind_arguments(new_function_state(fn, "test", "double", NULL), args, TRUE)
   c(bound, list(vectors = lengths(bound$args) != 1L))
 }
 
@@ -11,7 +11,10 @@ r_library <- function(name, x) {
   if (name == "square") {
     return(x * x)
   }
-  distribution <- find_distribution(name)
+  if (name %in% c("with_error", "nth_resampled")) {
+    return(if (name == "with_error") x[[1L]] else (x[[3L]] * 37 + x[[4L]] %/% 2^20 * 11) %% x[[5L]])
+  }
+  distribution <- find_distribution(sub("^nth", "r", name))
   if (is.null(distribution)) {
     return(as.double(suppressWarnings(do.call(name, as.list(x)))))
   }

@@ -207,7 +207,7 @@ test_that("what is not supported is an error that shows the call and says what t
   refused(function(x) nothing(x), "no such function")
   refused(function(x) again(x), "call themselves")
   refused(function(x, ...) x, "Name each argument")
-  refused(function(x) rnorm(5), "rnorm\\(1, ")
+  refused(function(x) rnorm(x), "rnorm\\(x\\).*Reduce it")
   refused(function(x) for (i in 1:2) x <- x + 1, "no value")
   refused(function(x) x[x < 0] <- 0, "ifelse")
   refused(function(x) long <<- x, "cannot change anything")

@@ -24,7 +24,7 @@ test_that("the option strictgpu.copies warns of a copy, or refuses it and loses 
 
   options(strictgpu.copies = "error")
   v <- fresh()
-  for (use in list(var, sd, cumsum, median, order, function(v) c(0, v), function(v) v %*% v)) {
+  for (use in list(var, sd, unique, order, function(v) c(0, v), function(v) cor(v, v))) {
     expect_error(use(v), class = "strictgpu_error_copy")
   }
   expect_identical(as.numeric(v), c(1, 2, 4))

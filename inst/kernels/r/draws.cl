@@ -65,9 +65,16 @@ SG_FN int sg_r_nth_resampled(sg_r_draws* draws, int offset, int size) {
   return (int)position;
 }
 
+// Every bit of the result depends on every bit of `x`. The constants are MurmurHash3's.
+SG_FN uint sg_r_mixed(uint x) {
+  x = (x ^ x >> 16) * 0x85EBCA6Bu;
+  x = (x ^ x >> 13) * 0xC2B2AE35u;
+  return x ^ x >> 16;
+}
+
 // Where the offset goes in a random order of `size` things, of which there are too many to store.
 // A Feistel network shuffles the least power of 4 that holds them, and is applied until it gives
-// one of them (Black and Rogaway 2002). Three rounds of Philox mix each of its 12 rounds.
+// one of them (Black and Rogaway 2002). It has 12 rounds.
 SG_FN int sg_r_nth_shuffled(const sg_r_draws* draws, int offset, int size) {
   const uint range = size > 4 ? (uint)size : 4u;
   const uint bits = (33u - clz(range - 1u)) / 2u;
@@ -76,10 +83,8 @@ SG_FN int sg_r_nth_shuffled(const sg_r_draws* draws, int offset, int size) {
     uint left = position >> bits;
     uint right = position - (left << bits);
     SG_UNROLL for (uint turn = 0u; turn < 12u; ++turn) {
-      sg_block mixed = draws->key;
-      mixed.word0 ^= right | turn << 16;
-      mixed = sg_philox_round(sg_philox_round(mixed, turn, 0u, turn), 0u, turn, turn);
-      const uint next = left ^ sg_philox_round(mixed, 0u, 0u, turn).word2 >> (32u - bits);
+      const uint inner = sg_r_mixed((right | turn << 16) ^ draws->key.word0) + draws->key.word1;
+      const uint next = left ^ sg_r_mixed(inner ^ draws->key.word2) >> (32u - bits);
       left = right;
       right = next;
     }
