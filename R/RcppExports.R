@@ -357,8 +357,8 @@ cpp_vector_search <- function(x, edges, below) {
     .Call(`_strictgpu_cpp_vector_search`, x, edges, below)
 }
 
-cpp_vector_ranks <- function(sorted, order, ties) {
-    .Call(`_strictgpu_cpp_vector_ranks`, sorted, order, ties)
+cpp_vector_ranks <- function(x, order, ties) {
+    .Call(`_strictgpu_cpp_vector_ranks`, x, order, ties)
 }
 
 cpp_vector_scan <- function(x, kind) {

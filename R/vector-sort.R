@@ -103,9 +103,8 @@ ranks_of <- function(x, ties, na.last) {
     random = lapply(1:2, function(half) gpu_ifelse(is.na(x), 0, gpu_runif(x)))
   )
   at <- order_of(c(list(x), tied), FALSE, na.last)
-  sorted <- lookup(x, at)
-  on.exit(cpp_vector_free(list(at, sorted)))
-  cpp_vector_ranks(sorted, at, match(ties, c("min", "max", "average"), 4L) - 1L)
+  on.exit(cpp_vector_free(list(at)))
+  cpp_vector_ranks(x, at, match(ties, c("min", "max", "average"), 4L) - 1L)
 }
 
 #' @rdname gpu_order

@@ -68,6 +68,6 @@ gpu_tabulate <- function(bin, nbins = max(1L, bin, na.rm = TRUE), precision = NU
     if (length(bin) == 0L || size < 1) {
       return(filled(0L, trunc(size), bin))
     }
-    cpp_vector_group_sums(filled(1L, length(bin), bin), codes, 1L, trunc(size), FALSE)$value
+    cpp_vector_group_sums(filled(TRUE, length(bin), bin), codes, 1L, trunc(size), FALSE)$value
   })
 }

@@ -1015,14 +1015,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_vector_ranks
-SEXP cpp_vector_ranks(SEXP sorted, SEXP order, int ties);
-RcppExport SEXP _strictgpu_cpp_vector_ranks(SEXP sortedSEXP, SEXP orderSEXP, SEXP tiesSEXP) {
+SEXP cpp_vector_ranks(SEXP x, SEXP order, int ties);
+RcppExport SEXP _strictgpu_cpp_vector_ranks(SEXP xSEXP, SEXP orderSEXP, SEXP tiesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type sorted(sortedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type order(orderSEXP);
     Rcpp::traits::input_parameter< int >::type ties(tiesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_vector_ranks(sorted, order, ties));
+    rcpp_result_gen = Rcpp::wrap(cpp_vector_ranks(x, order, ties));
     return rcpp_result_gen;
 END_RCPP
 }

@@ -90,9 +90,9 @@ SEXP cpp_vector_search(SEXP x, SEXP edges, bool below) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_vector_ranks(SEXP sorted, SEXP order, int ties) {
+SEXP cpp_vector_ranks(SEXP x, SEXP order, int ties) {
   return with_services([&](auto& services) {
-    return bare(ranks(*value_of(sorted), *value_of(order), static_cast<vector::Ties>(ties), services));
+    return bare(ranks(*value_of(x), *value_of(order), static_cast<vector::Ties>(ties), services));
   });
 }
 

@@ -4,7 +4,8 @@
 
 namespace strictgpu::render {
 
-// Each part adds its run of elements to a table of its own, in order.
+// Each part adds its run of elements to a table of its own, in order. One that only `counts`
+// leaves the marks alone.
 constexpr const char* group_tables = R"(@element@
 __kernel void @name@(__global uint* flags, __global real* pairs, __global uint* marks,
     __global const int* codes, const int least, const uint slots, const uint offset,
@@ -17,6 +18,10 @@ __kernel void @name@(__global uint* flags, __global real* pairs, __global uint* 
     const uint slot = (uint)codes[k] - (uint)least;
     if (slot >= slots) continue;
     const size_t to = part * slots + slot;
+#if @counts@ && SG_DOUBLE
+    pairs[2u * to] += sg_r_real(value);
+    continue;
+#endif
     real high = pairs[2u * to];
     real low = pairs[2u * to + 1u];
     int met = 1;

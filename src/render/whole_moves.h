@@ -125,26 +125,26 @@ __kernel void @name@(__global int* output, const uint count, __global const @T@*
 // one's own. A missing value equals none.
 constexpr const char* ranks_kernel = R"(
 // How far the run of equal values at `from` goes on by steps of `step`, within `room`.
-SG_FN uint run_of(__global const @T@* sorted, uint from, uint step, uint room) {
-  const @T@ value = sorted[from];
+SG_FN uint run_of(__global const @T@* x, __global const int* order, uint from, uint step, uint room) {
+  const @T@ value = x[order[from] - 1];
   uint reach = 0u;
   uint leap = 1u;
-  for (; leap <= room - reach && sorted[from + step * (reach + leap)] == value; leap *= 2u) {
+  for (; leap <= room - reach && x[order[from + step * (reach + leap)] - 1] == value; leap *= 2u) {
     reach += leap;
   }
   for (leap /= 2u; leap > 0u; leap /= 2u) {
-    if (leap <= room - reach && sorted[from + step * (reach + leap)] == value) reach += leap;
+    if (leap <= room - reach && x[order[from + step * (reach + leap)] - 1] == value) reach += leap;
   }
   return reach;
 }
 
-__kernel void @name@(__global @R@* output, const uint count, __global const @T@* sorted,
+__kernel void @name@(__global @R@* output, const uint count, __global const @T@* x,
     __global const int* order, const int ties) {
   SG_EACH(i, 0u, count) {
     const uint own = (uint)i;
-    const int alone = ties == 3 || sg_r_missing_@T@(sorted[own]);
-    const uint before = alone || ties == 1 ? 0u : run_of(sorted, own, ~0u, own);
-    const uint behind = alone || ties == 0 ? 0u : run_of(sorted, own, 1u, count - 1u - own);
+    const int alone = ties == 3 || sg_r_missing_@T@(x[order[own] - 1]);
+    const uint before = alone || ties == 1 ? 0u : run_of(x, order, own, ~0u, own);
+    const uint behind = alone || ties == 0 ? 0u : run_of(x, order, own, 1u, count - 1u - own);
 #if @is_mean@
     const uint twice = 2u * own + 2u + behind - before;
     output[order[own] - 1] = sg_r_real((int)(twice / 2u)) + (twice % 2u ? SG_R(0.5) : SG_R(0.0));

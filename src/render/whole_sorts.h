@@ -167,13 +167,14 @@ __kernel void @name@(PARAMETERS) {
 )";
 
 // Counts the next `bits` of each key that begins with one of the `prefixes`, which are in order and
-// have two words each. There are 4,096 bins.
+// have two words each. There are 4,096 bins. `hints` tells most other keys by one look.
 constexpr const char* select_head = R"(@element@
 #define PREFIX(k) ((@Key@)prefixes[2u * (k) + 1u] << 16 << 16 | (@Key@)prefixes[2u * (k)])
+#define HINT(prefix) ((uint)(prefix) & 1023u)
 #define COUNT(value, add) {                                                            \
     const @Key@ key = sg_r_key_@T@(value, 0u, 1u) >> shift;                            \
     const @Key@ prefix = key >> bits;                                                  \
-    if (prefix - least <= most - least) {                                              \
+    if (many == 1u ? prefix == least : hints[HINT(prefix)] != 0) {                                         \
       uint which = 0u;                                                                 \
       for (uint other = 1u; other < many; ++other) which += PREFIX(other) <= prefix;   \
       const uint bin = which << bits | ((uint)key & ((1u << bits) - 1u));              \
@@ -184,10 +185,12 @@ __kernel void @name@(__global uint* flags, __global uint* bins, __global const u
     const uint many, const uint shift, const uint bits, const uint count,
     const uint share@parameters@) {
   const @Key@ least = PREFIX(0u);
-  const @Key@ most = PREFIX(many - 1u);
 @hoisted@)";
 
 constexpr const char* select_lanes = R"(  uint seen[4096];
+  uchar hints[1024];
+  for (uint k = 0u; k < 1024u; ++k) hints[k] = 0;
+  for (uint k = 0u; k < many; ++k) hints[HINT(PREFIX(k))] = 1;
   const size_t end = min(get_global_id(0) * share + share, (size_t)count);
   for (uint k = 0u; k < 4096u; ++k) seen[k] = 0u;
   for (size_t i = get_global_id(0) * share; i < end; ++i) COUNT(@value@, ++seen[bin])
@@ -197,8 +200,12 @@ constexpr const char* select_lanes = R"(  uint seen[4096];
 )";
 
 constexpr const char* select_groups = R"(  __local uint seen[4096];
+  __local uchar hints[1024];
   const uint item = (uint)get_local_id(0);
   for (uint k = item; k < 4096u; k += 256u) seen[k] = 0u;
+  for (uint k = item; k < 1024u; k += 256u) hints[k] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint k = 0u; item == 0u && k < many; ++k) hints[HINT(PREFIX(k))] = 1;
   barrier(CLK_LOCAL_MEM_FENCE);
   SG_EACH_GROUP_TILE(first, count, 8u) {
     @T@ values[8];

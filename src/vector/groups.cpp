@@ -30,6 +30,7 @@ class Groups {
       : job_(job),
         codes_(codes),
         least_(least),
+        counts_(x.type == Type::logical),
         slots_(slots),
         // A limb holds 2^31 digits, and the limbs' offsets are words.
         is_exact_(job.is_grouped() && has_wide_atomics(job.info()) &&
@@ -79,7 +80,7 @@ class Groups {
 
  private:
   void add_in_tables(std::size_t offset) {
-    const Step step = job_.step("group_tables", {}, {&source_});
+    const Step step = job_.step("group_tables", {{"counts", std::to_string(counts_)}}, {&source_});
     const std::size_t count = codes_.length;
     const auto fitting = static_cast<std::size_t>(job_.budget(source_.fusion.cost())) / parts_ + 1;
     const std::size_t share =
@@ -104,6 +105,7 @@ class Groups {
   Job& job_;
   const Value& codes_;
   const int least_;
+  const bool counts_;
   const std::size_t slots_;
   const bool is_exact_;
   Source source_;

@@ -18,6 +18,7 @@ struct GroupSums {
 
 // For the groups whose `codes` are the `slots` integers from `least` on. Others are left out. `x`
 // has one or more columns as long as `codes`, which is not empty. Sums of integers are integers.
+// Logicals are only counted: none may be NA, and `present` then says nothing.
 GroupSums group_sums(Value& x, Value& codes, int least, std::size_t slots, bool na_rm,
                      Services& services);
 

@@ -97,16 +97,16 @@ std::shared_ptr<Value> search(Value& x, Value& edges, bool below, Services& serv
   return result;
 }
 
-std::shared_ptr<Value> ranks(Value& sorted, Value& order, Ties ties, Services& services) {
-  for (Value* input : {&sorted, &order}) force(*input, services);
+std::shared_ptr<Value> ranks(Value& x, Value& order, Ties ties, Services& services) {
+  for (Value* input : {&x, &order}) force(*input, services);
   const Type type = ties == Ties::mean ? Type::real : Type::integer;
-  auto result = allocate(*sorted.device, sorted.precision, type, sorted.length);
-  Job::run(sorted, services, [&](Job& job) {
-    render::Blanks blanks = type_blank(sorted.type);
+  auto result = allocate(*x.device, x.precision, type, x.length);
+  Job::run(x, services, [&](Job& job) {
+    render::Blanks blanks = type_blank(x.type);
     blanks.insert({{"R", render::c_type(type)}, {"is_mean", to_string(ties == Ties::mean)}});
     job.launch_each(job.step("ranks", blanks),
-                    {*result->array, sorted.length, *sorted.array, *order.array, static_cast<int>(ties)},
-                    sorted.length);
+                    {*result->array, x.length, *x.array, *order.array, static_cast<int>(ties)},
+                    x.length);
     job.wait();
   });
   return result;

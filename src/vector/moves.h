@@ -31,7 +31,7 @@ std::shared_ptr<Value> search(Value& x, Value& edges, bool below, Services& serv
 
 enum class Ties : std::uint8_t { first, last, mean, own };
 
-// The ranks of the vector whose values, taken in `order`, are `sorted`.
-std::shared_ptr<Value> ranks(Value& sorted, Value& order, Ties ties, Services& services);
+// The ranks of `x`, which `order` sorts.
+std::shared_ptr<Value> ranks(Value& x, Value& order, Ties ties, Services& services);
 
 }  // namespace strictgpu::vector
