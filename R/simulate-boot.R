@@ -49,12 +49,11 @@ gpu_boot <- function(data, statistic, R, strata = NULL, ..., # nolint: object_na
   passed <- sapply(names(extra), function(name) call("[[", quote(extra), match(name, names(extra))))
   t <- simulated(as.call(c(quote(statistic), quote(data), indices, passed)), inputs, R, precision, device)
   t0 <- statistic(data, seq_len(n), ...)
-  strata <- strata %||% rep(1, n)
-  stratum <- as.integer(factor(strata, unique(strata)))
   result <- list(
-    t0 = values_of(t0, asked = TRUE), t = if (is.matrix(t)) unname(t(t)) + 0 else matrix(as.double(t)),
+    t0 = values_of(t0, asked = TRUE), t = matrix(as.double(t), R, byrow = TRUE),
     R = R, data = data, statistic = statistic, sim = "ordinary", call = match.call(), stype = "i",
-    strata = if (is.character(strata)) factor(strata) else strata, weights = 1 / tabulate(stratum)[stratum],
+    strata = if (is.character(strata)) factor(strata) else strata %||% rep(1, n),
+    weights = rep_len(1 / (inputs$sizes %||% n), n),
     influence = jackknife_of(extra)
   )
   requireNamespace("boot", quietly = TRUE) # for its methods
@@ -68,7 +67,8 @@ within_strata <- function(strata, inputs) {
   if (!is.atomic(strata) || length(strata) != inputs$n || anyNA(strata)) {
     abort_argument("strata", "a vector with a value for each row, and no NA", strata)
   }
-  stratum <- as.integer(factor(values_of(strata, asked = TRUE)))
+  strata <- values_of(strata, asked = TRUE)
+  stratum <- match(strata, unique(strata))
   sizes <- tabulate(stratum)
   inputs$members <- order(stratum)
   inputs$sizes <- sizes[stratum]

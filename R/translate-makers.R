@@ -301,6 +301,7 @@ vector_intrinsics <- list(
   without_na = make_without_na,
   resampled = function(scope, most) make_positions(scope, most, most$vector$size),
   with_error = function(scope, error, total, x) node("with_error", list(error, total, x), "quiet"),
+  quiet_sum = function(scope, total, x) node("+", list(total, x), "quiet"),
   owned = function(scope, x) {
     tree <- stored(numbers_of(x, scope, masked = TRUE), scope, own = TRUE)
     tree$vector$is_fresh <- TRUE

@@ -6,6 +6,7 @@ known <- function(x) x
 owned <- function(x) x
 without_na <- function(x) x[!is.na(x)]
 with_error <- function(error, total, x) error
+quiet_sum <- function(total, x) total + x
 resampled <- function(most) vapply(most, sample.int, 1L, size = 1L)
 each_of <- function(values, fn, ...) sapply(values, fn, ...)
 
@@ -23,6 +24,18 @@ local_sum <- function(x) {
     total <- total + value
   }
   ifelse(is.finite(total), total + error, total)
+}
+
+# The same of reals. It is quicker for looking at NA apart.
+local_real_sum <- function(x) {
+  total <- error <- 0
+  has_na <- FALSE
+  for (value in as.double(x)) {
+    error <- with_error(error, total, value)
+    total <- quiet_sum(total, value)
+    has_na <- has_na | is_r_na(value)
+  }
+  ifelse(has_na, NA, ifelse(is.finite(total), total + error, ifelse(is.na(total), NaN, total)))
 }
 
 local_prod <- function(x) {
@@ -52,7 +65,7 @@ local_all <- function(x) !local_any(!x)
 
 local_mean <- function(x, trim = 0, na.rm = FALSE) {
   if (known(na.rm)) x <- without_na(x)
-  if (known(trim > 0)) local_trimmed_mean(x, trim) else sum(as.double(x)) / length(x)
+  if (known(trim > 0)) local_trimmed_mean(x, trim) else local_real_sum(x) / length(x)
 }
 
 # What lies beyond the two cuts is moved to them, and then taken off.
@@ -64,19 +77,19 @@ local_trimmed_mean <- function(x, trim) {
   inner <- x[x > low & x < high]
   lows <- sum(x <= low) - cut
   highs <- n - 2 * cut - lows - length(inner)
-  ifelse(low == high, low, (sum(as.double(inner)) + lows * low + highs * high) / (n - 2 * cut))
+  ifelse(low == high, low, (local_real_sum(inner) + lows * low + highs * high) / (n - 2 * cut))
 }
 
 local_weighted_mean <- function(x, w, na.rm = FALSE) {
   if (known(na.rm)) w <- ifelse(is.na(x), 0, w)
-  sum(ifelse(w == 0, 0, as.double(x) * w)) / sum(as.double(w))
+  sum(ifelse(w == 0, 0, as.double(x) * w)) / local_real_sum(w)
 }
 
 local_var <- function(x, na.rm = FALSE) {
   if (known(na.rm)) x <- without_na(x)
   n <- length(x)
-  centre <- sum(as.double(x)) / n
-  ifelse(n < 2L, NA, sum((x - centre)^2) / (n - 1L))
+  centre <- local_real_sum(x) / n
+  ifelse(n < 2L, NA, local_real_sum((x - centre)^2) / (n - 1L))
 }
 
 local_sd <- function(x, na.rm = FALSE) sqrt(local_var(x, na.rm))
@@ -89,8 +102,8 @@ local_cov <- function(x, y) {
 local_cor <- function(x, y) {
   dx <- x - mean(x)
   dy <- y - mean(y)
-  size <- sqrt(sum(dx^2)) * sqrt(sum(dy^2))
-  ifelse(size == 0 | length(x) != length(y), NA, pmax(pmin(sum(dx * dy) / size, 1), -1))
+  size <- sqrt(local_real_sum(dx^2)) * sqrt(local_real_sum(dy^2))
+  ifelse(size == 0 | length(x) != length(y), NA, pmax(pmin(local_real_sum(dx * dy) / size, 1), -1))
 }
 
 # The value at a position among the sorted ones, which may lie between two. It narrows down on it in
@@ -304,7 +317,7 @@ local_shuffle <- function(n, size) {
 }
 
 local_weighted_sample <- function(n, size, prob) {
-  total <- ifelse(length(prob) == n & all(prob >= 0), sum(as.double(prob)), NA)
+  total <- ifelse(length(prob) == n & all(prob >= 0), local_real_sum(prob), NA)
   each_of(stats::runif(size) * total, local_bin, prob)
 }
 

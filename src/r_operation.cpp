@@ -90,7 +90,7 @@ ir::Graph after_passes(ir::Graph graph, const std::vector<std::string>& names) {
     graph = name == "simplify" ? passes::simplify(graph)
             : name == "hoist"  ? passes::hoist(graph)
             : name == "prune"  ? passes::prune(graph)
-                               : passes::lower_na(graph, name == "lower_unchecked");
+                               : passes::lower_na(graph, name == "lower_unchecked" ? passes::Checks::optional : passes::Checks::always);
     validate(graph);
   }
   return graph;

@@ -33,7 +33,9 @@ std::vector<bool> shown_in_output(const Graph& graph) {
   if (ir::output_types(graph) != std::vector{Type::real}) return shown;
   for (Id id = graph.size(); id-- > 0;) {
     const Node& node = graph[id];
-    if (node.code() == Code::output || (shown[id] && node.code() == Code::distribution)) {
+    const bool passes_first = node.code() == Code::distribution ||
+                              (node.code() == Code::convert && graph[node.operands[0]].type == Type::real);
+    if (node.code() == Code::output || (shown[id] && passes_first)) {
       shown[node.operands[0]] = true;
     } else if (shown[id] && node.code() == Code::function && node.op->nan != ir::Nan::may_drop) {
       for (const Id operand : node.operands) shown[operand] = graph[operand].type == Type::real;
@@ -44,7 +46,8 @@ std::vector<bool> shown_in_output(const Graph& graph) {
 
 class Lowering : Rewrite {
  public:
-  Lowering(const Graph& graph, bool can_skip_checks) : Rewrite(graph), values_(graph.size()) {
+  Lowering(const Graph& graph, Checks checks) : Rewrite(graph), values_(graph.size()), is_quick_(checks == Checks::quick) {
+    const bool can_skip_checks = checks != Checks::always;
     to.lowered = true;
     shown_ = can_skip_checks ? shown_in_output(graph) : std::vector<bool>(graph.size());
     checked_ = can_skip_checks ? to.add(Code::checked, Type::condition) : yes_;
@@ -205,10 +208,29 @@ class Lowering : Rewrite {
     return with_na(Type::real, term, rule == ir::Nan::may_drop ? both(is_nan, na) : na);
   }
 
+  // `term`, or where it is unchecked a quicker operation, which may give NaN instead.
+  Id or_quick(Id term, const char* name, std::vector<Id> operands) {
+    if (!is_quick_ || !shown_[at_] || from[at_].varies != ir::Varies::by_element) return term;
+    const ir::Operation& op = ir::operation(name, operands.size());
+    return select(checked_, term, add(op, Type::real, std::move(operands)));
+  }
+
+  Id density(const Node& node, const Args& numbers, Id term) {
+    const Node& gives_log = from[node.operands.back()];
+    const bool suits = node.family->name == "norm" && gives_log.code() == Code::constant &&
+                       gives_log.value == 0 && to[numbers[2].term].varies != ir::Varies::by_element;
+    if (!suits || !is_quick_) return term;
+    const Id inverse = add(ir::operation("quick_inverse", 1), Type::real, {numbers[2].term});
+    return or_quick(term, "quick_dnorm", {numbers[0].term, numbers[1].term, inverse});
+  }
+
   Tracked function(const Node& node, const Args& given) {
     const Args args = converted(node.type, given);
     const Id term = same(terms_of(args));
-    if (node.type == Type::real) return real_result(term, args);
+    if (node.type == Type::real) {
+      const bool is_exp = node.op == &ir::operation("exp", 1);
+      return real_result(is_exp ? or_quick(term, "quick_exp", {args[0].term}) : term, args);
+    }
     const Id na = any_na(args);
     if (node.op->integer.failure == ir::Failure::never) return with_na(node.type, term, na);
     const Id failed = stored(node.type, term).na;
@@ -269,7 +291,8 @@ class Lowering : Rewrite {
     std::vector<Id> operands = {numbers[0].term, prepared({numbers.begin() + 1, numbers.end()})};
     for (auto flag = flags; flag != args.end(); ++flag)
       operands.push_back(negated(is(false, *flag)));
-    const Tracked result = real_result(same(operands), numbers);
+    const Id term = same(operands);
+    const Tracked result = real_result(is_density ? density(node, numbers, term) : term, numbers);
     if (is_density && node.family->discrete) {
       const Id valid = negated(is_missing(result));
       raise(Flag::non_integer, both(valid, test(Code::fraction, numbers[0].term)));
@@ -394,6 +417,7 @@ class Lowering : Rewrite {
   }
 
   std::vector<Tracked> values_;
+  const bool is_quick_;
   std::map<Id, std::vector<Type>> slot_types_;
   std::vector<bool> shown_;
   const Id no_ = to.add(Code::constant, Type::condition, {}, 0);
@@ -404,8 +428,8 @@ class Lowering : Rewrite {
 
 }  // namespace
 
-Graph lower_na(const Graph& graph, bool can_skip_checks) {
-  return Lowering(graph, can_skip_checks).run();
+Graph lower_na(const Graph& graph, Checks checks) {
+  return Lowering(graph, checks).run();
 }
 
 }  // namespace strictgpu::passes

@@ -80,6 +80,7 @@ class Renderer {
                             {"T", c_type(plan_.outputs[k])},
                             {"k", std::to_string(k)}});
     }
+    if (plan_.is_quick) parameters += "__local const real* powers, ";
     if (plan_.shape == schedule::Shape::several) {
       parameters += filled("__global @T@* results, ", {{"T", c_type(plan_.traits.type)}});
     }
@@ -231,6 +232,17 @@ class Renderer {
     }
   }
 
+  // Whether that loop is an innermost one whose turns share blocks of random numbers.
+  bool draws_within(Id loop) const {
+    bool draws = false;
+    for (Id id = loop + 1; graph_[id].code() != Code::end || graph_[id].region != loop; ++id) {
+      const std::string_view name = graph_[id].op->name;
+      if (graph_[id].code() == Code::loop) return false;
+      draws |= name == "nth" || name == "nth_resampled";
+    }
+    return draws;
+  }
+
   void open(Id id) {
     const Node& node = graph_[id];
     declare_slots(id);
@@ -240,6 +252,7 @@ class Renderer {
       terms_[id].text = names_.fresh("turn");
       line("int " + region.marker + " = 0;");
       // Once one element has hit the bound the call fails, so the others need not run on.
+      if (node.is_counted() && draws_within(id)) line("SG_R_BY_FOURS");
       line(
           filled(node.is_counted() ? "for (int @t@ = 0;; ++@t@) {" : "for (int @t@ = 0; steps <= @most@ && !(*status & SG_R_LOOP_BOUND); ++@t@) {",
                  {{"t", terms_[id].text}, {"most", std::to_string(static_cast<int>(node.value))}}));

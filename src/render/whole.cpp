@@ -15,6 +15,7 @@ namespace strictgpu::render {
 namespace {
 
 using ir::Code;
+using passes::Checks;
 
 std::string pattern_of(const std::string& name) {
   using Text = std::string;
@@ -69,7 +70,7 @@ std::string call_of(const schedule::Plan& plan, const Element& element, const Re
     }
     text += ", ";
   }
-  return text + "&status)";
+  return text + (plan.is_quick ? "powers, &status)" : "&status)");
 }
 
 void add_reduction(Blanks& blanks, const schedule::Reduction& reduction, Precision precision) {
@@ -94,7 +95,8 @@ Kernel render_whole(const std::string& name, Blanks blanks, const std::vector<Re
   for (const Reading& reading : readings) {
     const std::string prefix = &reading == readings.data() ? "" : "other_";
     const bool is_rough = reduction != nullptr && reduction->add_unchecked != nullptr;
-    const schedule::Plan plan = schedule::plan_element(reading.graph, precision, is_rough);
+    const schedule::Plan plan = schedule::plan_element(reading.graph, precision, !is_rough ? Checks::always : reading.may_be_quick ? Checks::quick : Checks::optional);
+    blanks["is_quick"] = plan.is_quick ? "1" : "0";
     const Element element = render_element(plan, prefix);
     for (std::size_t i = 0; i < element.inputs.size(); ++i) {
       parameters += ",\n    " + parameter_for(plan.graph.inputs[i], element.inputs[i]);

@@ -17,6 +17,7 @@ enum class Along : std::uint8_t { neither, rows, columns };
 struct Reading {
   ir::Graph graph;           // of one output
   std::vector<Along> along;  // for each of its inputs
+  bool may_be_quick = false;  // see passes::Checks; @is_quick@ tells whether it is
 };
 
 // The pattern called `name`. Beside `blanks` it may use, for the first of the `readings`,

@@ -42,7 +42,7 @@ __kernel void @name@(__global uint* flags, __global real* pairs, __global uint* 
 )";
 
 // The 128 bits below 2^top are four digits, which are added as integers to limbs of 64 bits. The
-// second flag gets the top of what lies below them, plus 2,048. Groups take the `copies` of the
+// second flag gets the top of what lies below them, and the third of what lies above, plus 2,048. Groups take the `copies` of the
 // limbs in turn.
 constexpr const char* limbs_head = R"(#if SG_OPENCL
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -55,7 +55,7 @@ typedef struct {
   uint mark;  // 0 if its digits will show that its group has an element
 } term;
 
-SG_FN term term_of(@T@ x, int top, int* below) {
+SG_FN term term_of(@T@ x, int top, int* below, int* above) {
   term t;
   int met = 0;
 #if @is_real@
@@ -65,6 +65,7 @@ SG_FN term term_of(@T@ x, int top, int* below) {
   t.size = (bits & (unit - 1u)) | (exponent > 0 ? unit : 0u);
   t.power = max(exponent, 1) - SG_EXPONENT_BIAS - SG_FRACTION_BITS;
   t.is_negative = bits << 1 >> 1 != bits;
+  if (t.power + SG_FRACTION_BITS >= top && t.size != 0u) *above = max(*above, t.power + SG_FRACTION_BITS + 2049);
   const int lost = top - 128 - t.power;
   if (lost > 0 && (lost >= 64 ? t.size : t.size << (64 - lost)) != 0u) {
     *below = max(*below, min(t.power + SG_FRACTION_BITS + 1, top - 128) + 2048);
@@ -89,6 +90,7 @@ __kernel void @name@(__global uint* flags, __global ulong* limbs, __global uint*
     const uint count, const uint copies, const int top, const uint spread@parameters@) {
 @hoisted@  const uint copy = (uint)get_group_id(0) % copies;
   int below = 0;
+  int above = 0;
 )";
 
 // Few groups are summed in local memory first, where a limb is two words, and each group has
@@ -107,7 +109,7 @@ constexpr const char* group_near = R"(  __local uint words[9u * @room@u];
     }
     SG_UNROLL for (uint step = 0u; step < 8u; ++step) {
       if (first + 256u * step >= count || found[step] >= slots) continue;
-      const term t = term_of(values[step], top, &below);
+      const term t = term_of(values[step], top, &below, &above);
       __local uint* own = words + found[step] * spread + (item & (spread - 1u));
       if (((t.mark | 1u) & ~own[8u * @room@u]) != 0u) atomic_or(own + 8u * @room@u, t.mark | 1u);
       SG_UNROLL for (uint k = 0u; k < (@is_real@ ? 4u : 1u); ++k) {
@@ -128,6 +130,7 @@ constexpr const char* group_near = R"(  __local uint words[9u * @room@u];
     sg_r_flag(marks + at / spread, words[8u * @room@u + at]);
   }
   if (below > 0) atomic_max(flags + 1, (uint)below);
+  if (above > 0) atomic_max(flags + 2, (uint)above);
   sg_r_flag(flags, (uint)status);
 }
 )";
@@ -146,7 +149,7 @@ constexpr const char* group_far = R"(  const uint side = (uint)get_local_id(0) &
     }
     SG_UNROLL for (uint step = 0u; step < 8u; ++step) {
       if (first + 128u * step >= count || found[step] >= slots) continue;
-      const term t = term_of(values[step], top, &below);
+      const term t = term_of(values[step], top, &below, &above);
       if (side == 0u) sg_r_flag(marks + found[step], t.mark | spread);
       SG_UNROLL for (uint pair = 0u; pair < (@is_real@ ? 4u : 2u); pair += 2u) {
         const ulong digit = spread != 0u ? 0u : digit_of(t, top, pair + side);
@@ -155,6 +158,7 @@ constexpr const char* group_far = R"(  const uint side = (uint)get_local_id(0) &
     }
   }
   if (below > 0) atomic_max(flags + 1, (uint)below);
+  if (above > 0) atomic_max(flags + 2, (uint)above);
   sg_r_flag(flags, (uint)status);
 }
 )";

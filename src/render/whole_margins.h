@@ -64,6 +64,11 @@ constexpr const char* margin_start = R"(
 // Neighbouring items read neighbouring rows.
 constexpr const char* margin_groups = R"(#define Index uint
 __kernel void @name@(PARAMETERS, const uint rows@parameters@) {
+#if @is_quick@
+  __local real powers[256];
+  powers[get_local_id(0)] = sg_r_quick_power((int)get_local_id(0));
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
 @hoisted@  const uint item = (uint)get_global_id(0);
   if (item >= kept * parts) return;
   const uint k = @across@ ? item % kept : item / parts;
@@ -78,7 +83,11 @@ __kernel void @name@(PARAMETERS, const uint rows@parameters@) {
       PLACE(first + k, s + step * parts);
       values[step] = @rough_value@;
     }
-    SG_UNROLL for (uint step = 0u; step < @depth@u; ++step) {
+    // Terms that have roundings of their own are first added in pairs.
+    SG_UNROLL for (uint step = @depth@u - 1u; @is_quick@ && step > 0u; --step) {
+      values[(step - 1u) & step] += values[step];
+    }
+    SG_UNROLL for (uint step = 0u; step < (@is_quick@ ? 1u : @depth@u); ++step) {
       const real value = values[step];
       @rough_add@;
     }

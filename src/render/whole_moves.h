@@ -60,11 +60,11 @@ constexpr const char* compact_lanes = R"(  const size_t part = get_global_id(0);
 }
 )";
 
-// A part is a warp's.
+// A part is a warp's. Each stage is a kernel, so that its loads are issued together.
 constexpr const char* compact_groups = R"(  __local uint shared[256];
   const uint part = (uint)get_global_id(0) / 32u;
   const uint lane = (uint)get_local_id(0) & 31u;
-  uint to = stores ? counts[part] : 0u;
+  uint to = @stores@ ? counts[part] : 0u;
   barrier(CLK_LOCAL_MEM_FENCE);  // the host looks for one here, and not in the library
   for (uint done = 0u; done < share; done += 256u) {
     const uint first = part * share + done + lane;
@@ -74,19 +74,19 @@ constexpr const char* compact_groups = R"(  __local uint shared[256];
       const uint i = min(first + 32u * k, count - 1u);
       masks[k] = @value@;
       values[k] = 0;
-      if (stores) values[k] = READ(i);
+      if (@stores@) values[k] = READ(i);
     }
     SG_UNROLL for (uint k = 0u; k < 8u; ++k) {
       const uint i = first + 32u * k;
       const uint kept = i < count && KEPT(masks[k]) ? 1u : 0u;
       const uint votes = sg_r_warp_vote(shared, kept);
-      if (stores && kept != 0u) {
+      if (@stores@ && kept != 0u) {
         output[to + sg_r_bit_count(votes & ((1u << lane) - 1u))] = SHOWN(masks[k], i, values[k]);
       }
       to += sg_r_bit_count(votes);
     }
   }
-  if (!stores && lane == 0u) counts[part] = to;
+  if (!@stores@ && lane == 0u) counts[part] = to;
   sg_r_flag(flags, (uint)status);
 }
 )";

@@ -48,18 +48,19 @@ bool is_handed_in(const Node& node) {
 
 }  // namespace
 
-Plan plan_element(const Graph& given, Precision precision, bool tries_unchecked) {
+Plan plan_element(const Graph& given, Precision precision, passes::Checks checks) {
   const Graph graph = passes::differentiate(given);
   Plan plan;
   plan.traits = traits_of(graph);
-  plan.graph = passes::all(graph, tries_unchecked);
+  plan.graph = passes::all(graph, checks);
   plan.outputs = output_types(graph);
   plan.precision = precision;
-  plan.tries_unchecked = tries_unchecked;
+  plan.tries_unchecked = checks != passes::Checks::always;
   std::set<Id> arguments;
   for (const Node& node : plan.graph.nodes) {
     if (node.code() == Code::raise) plan.flags |= bit_of(static_cast<ir::Flag>(node.slot()));
     if (node.code() == Code::loop) plan.flags |= bit_of(ir::Flag::loop_bound);
+    plan.is_quick |= std::string_view(node.op->name).substr(0, 6) == "quick_";
     plan.random |= node.code() == Code::stream;
     if (node.varies != ir::Varies::by_element) continue;
     for (const Id operand : node.operands) {
@@ -89,7 +90,7 @@ Traits traits_of(const Graph& graph) {
 }
 
 Plan plan_map(const Graph& graph, Precision precision) {
-  Plan plan = plan_element(graph, precision, false);
+  Plan plan = plan_element(graph, precision, passes::Checks::always);
   const bool loads = std::any_of(plan.arguments.begin(), plan.arguments.end(),
                                  [&](Id id) { return is_load(plan.graph[id]); });
   if (results_of(graph) != nullptr) {
@@ -109,7 +110,7 @@ Plan plan_reduction(const Graph& graph, Precision precision, const Reduction& re
   const Traits traits = traits_of(graph);
   const bool tries_unchecked =
       reduction.add_unchecked != nullptr && traits.type == ir::Type::real && !traits.is_long;
-  Plan plan = plan_element(graph, precision, tries_unchecked);
+  Plan plan = plan_element(graph, precision, tries_unchecked ? passes::Checks::optional : passes::Checks::always);
   plan.reduction = &reduction;
   plan.shape = grouped ? Shape::groups : Shape::lanes;
   plan.width = grouped ? tile_width(traits, precision) : traits.cost > 500 ? 1 : 64;

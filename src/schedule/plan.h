@@ -6,6 +6,7 @@
 
 #include "core/types.h"
 #include "ir/graph.h"
+#include "passes/passes.h"
 #include "schedule/reductions.h"
 
 namespace strictgpu::schedule {
@@ -54,6 +55,7 @@ struct Plan {
   std::vector<ir::Type> outputs;
   unsigned flags = 0;  // the bits of those that it can raise
   bool random = false;
+  bool is_quick = false;  // an element is handed the `powers` of inst/kernels/r/quick.cl
 };
 
 // Whether `node` is an element of a vector, or of one that is cycled.
@@ -64,9 +66,8 @@ inline bool is_load(const ir::Node& node) {
 // A kernel that stores every element's value.
 Plan plan_map(const ir::Graph& graph, Precision precision);
 
-// The work of an element alone, for a kernel that reads it as it would an array. See lower_na()
-// for `tries_unchecked`.
-Plan plan_element(const ir::Graph& graph, Precision precision, bool tries_unchecked);
+// The work of an element alone, for a kernel that reads it as it would an array. 
+Plan plan_element(const ir::Graph& graph, Precision precision, passes::Checks checks);
 
 // For a graph of one output, a kernel that leaves one state for each part of each parameter set.
 Plan plan_reduction(const ir::Graph& graph, Precision precision, const Reduction& reduction,

@@ -11,17 +11,21 @@
 namespace strictgpu::vector {
 namespace {
 
+constexpr int kPowerBias = 2048;
+
 bool has_wide_atomics(const DeviceInfo& info) {
   return info.can.toolchain != Toolchain::opencl ||
          info.extensions.find("cl_khr_int64_base_atomics") != std::string::npos;
 }
 
-// A power of two above every finite value.
-int top_of(const Value& x, Services& services) {
+// A power of two that is likely to be above the values, by the first of them.
+int top_of(Value& x, Services& services) {
   if (x.type != Type::real) return 32;
-  const auto ends = reduce(x, schedule::reduction_named("range"), 1, services).at(0);
+  Value sample{x.device, x.precision, x.type, std::min<std::size_t>(x.length, 65536), nullptr, true,
+               Operation::identity(), {{x.type, Role::vector, 0, {std::shared_ptr<Value>(), &x}}}};
+  const auto ends = reduce(sample, schedule::reduction_named("range"), 1, services).at(0);
   const double size = std::max(-ends.a, ends.b);
-  return size > 0 ? std::min(std::ilogb(size), 1023) + 1 : 0;
+  return size > 0 ? std::min(std::ilogb(size), 1022) + 2 : 0;
 }
 
 class Groups {
@@ -65,17 +69,23 @@ class Groups {
       add_in_tables(offset);
       return join()[0];
     }
-    // Most data fits the first 128 bits. Each later round takes those below.
-    for (int top = top_;;) {
+    const auto round = [&](int top) {
       add_digits(offset, top, false);
       job_.launch_each(job_.step("group_limbs", {}), {*pairs_, *marks_, *limbs_, slots_, copies_, top}, slots_);
-      const auto flags = join();
-      top = static_cast<int>(flags[1]) - 2048;
-      if (flags[1] > 0) continue;
-      if ((flags[0] & kGroupAbsent) == 0 || slots_ <= room_) return flags[0];
-      add_digits(offset, top_, true);
-      return join()[0];
+      return join();
+    };
+    // Most data fits the first 128 bits. Each later round takes those below.
+    auto flags = round(top_);
+    const int highest = static_cast<int>(flags[2]) - kPowerBias;
+    if (flags[2] > 0) {
+      // The guess was too low.
+      job_.clear(*pairs_);
+      flags = round(top_ = highest);
     }
+    while (flags[1] > 0) flags = round(static_cast<int>(flags[1]) - kPowerBias);
+    if ((flags[0] & kGroupAbsent) == 0 || slots_ <= room_) return flags[0];
+    add_digits(offset, top_, true);
+    return join()[0];
   }
 
  private:
@@ -109,7 +119,7 @@ class Groups {
   const std::size_t slots_;
   const bool is_exact_;
   Source source_;
-  const int top_;
+  int top_;
   const std::size_t room_;  // for slots in local memory
   std::size_t parts_ = 1, copies_ = 1;
   std::unique_ptr<Array> pairs_, marks_, limbs_;

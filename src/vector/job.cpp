@@ -60,7 +60,7 @@ Step Job::step(const std::string& name, const render::Blanks& blanks,
                const std::vector<Source*>& sources, const schedule::Reduction* reduction) {
   std::string key = name + (reduction != nullptr ? reduction->name : "");
   for (const auto& blank : blanks) key += " " + blank.second;
-  for (const Source* source : sources) key += " " + source->key;
+  for (const Source* source : sources) key += (source->may_be_quick ? " quick " : " ") + source->key;
   const Built built = services.build(place_, key, [&] {
     std::vector<render::Reading> readings;
     readings.reserve(sources.size());

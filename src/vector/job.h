@@ -28,10 +28,11 @@ class Source {
   // `rows`, unless 0, are those of the matrix that the kernel takes it for.
   explicit Source(const Value& value, bool as_real = false, std::size_t rows = 0);
 
-  render::Reading reading() const { return {fusion.graph(as_real_), along_}; }
+  render::Reading reading() const { return {fusion.graph(as_real_), along_, may_be_quick}; }
 
   Fusion fusion;
   std::string key;
+  bool may_be_quick = false;
 
  private:
   bool as_real_;

@@ -28,6 +28,9 @@ class Margin {
         all_(across ? rows : x.length / rows),
         length_(x.length / all_),
         width_(job.info().cuts_loops() ? 16 : across ? 256 : 64) {
+    // Where nothing is loaded, arithmetic is all the cost.
+    source_.may_be_quick = job.is_grouped() && x.precision == Precision::f64 &&
+                           source_.fusion.first_with(Role::vector) == nullptr;
     const double fitting = job.budget(source_.fusion.cost()) / static_cast<double>(length_);
     batch_ = std::clamp(static_cast<std::size_t>(fitting), std::size_t{1}, all_);
     batch_ = divided_up(all_, divided_up(all_, batch_));
@@ -44,7 +47,7 @@ class Margin {
     const Step fold = job_.step(job_.form("margin"),
                                 {{"across", to_string(across_)},
                                  {"width", to_string(width_)},
-                                 {"depth", source_.fusion.cost() > 90 ? "1" : "4"}},
+                                 {"depth", source_.fusion.cost() > 90 ? "1" : source_.may_be_quick ? "8" : "4"}},
                                 {&source_}, &reduction_);
     for (std::size_t first = 0; first < all_; first += batch_) {
       const std::size_t kept = std::min(batch_, all_ - first);

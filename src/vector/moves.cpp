@@ -39,11 +39,6 @@ std::shared_ptr<Value> compact(Value* x, Value& mask, Services& services) {
   if (x != nullptr) force(*x, services);
   Source source(cheap(mask, services));
   Job::run(mask, services, [&](Job& job) {
-    const Step step = job.step(job.form("compact"),
-                               {{"X", render::c_type(type)},
-                                {"X_NA", type == Type::real ? "sg_na()" : "SG_R_NA_INT"},
-                                {"positions", to_string(x == nullptr)}},
-                               {&source});
     const std::size_t together = job.is_grouped() ? kGroupSize / 32 : 1;
     const std::size_t share =
         job.is_grouped() ? divided_up(mask.length, job.filling() * together * 256) * 256
@@ -52,6 +47,12 @@ std::shared_ptr<Value> compact(Value* x, Value& mask, Services& services) {
     const std::size_t parts = groups * together;
     const auto counts = job.array(ScalarType::u32, parts + 1);
     const auto launch = [&](bool stores) {
+      const Step step = job.step(job.form("compact"),
+                                 {{"X", render::c_type(type)},
+                                  {"X_NA", type == Type::real ? "sg_na()" : "SG_R_NA_INT"},
+                                  {"positions", to_string(x == nullptr)},
+                                  {"stores", to_string(stores && job.is_grouped())}},
+                                 {&source});
       const Array& from = x != nullptr ? *x->array : *result->array;
       job.launch(step, {job.flags(), *result->array, *counts, from, from.length, mask.length, share, stores},
                  groups);

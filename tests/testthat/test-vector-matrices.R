@@ -101,6 +101,23 @@ test_that("an outer product that feeds a reduction is never stored", {
   expect_error(gpu_force(pairs), "at most", class = "strictgpu_error_unsupported")
 })
 
+test_that("sums over pairs keep the whole range of exp() and dnorm()", {
+  skip_on_cran()
+  x <- c(-Inf, -1e300, -800, -745, -720, seq(-700, 700, length.out = 301), 709.7, 710, NaN, NA, -NA_real_)
+  for_each_form(function(put, info, precision) {
+    if (precision == "single") {
+      return()
+    }
+    means <- function(x, ...) gpu_row_means(gpu_outer(put(x), numeric(16L), ...))
+    expect_whole(means(x, function(x, y) exp(x - y) / 16) * 16, exp(x) / 16 * 16, 2, info = info)
+    for (sd in c(0.5, 1e-20, 0, Inf)) {
+      # The error of a rounded score grows with its square.
+      z <- c(seq(-5, 5, 0.37), 30, 1e200, Inf, NA)
+      expect_whole(means(z / 2, gpu_dnorm, sd = sd), dnorm(z / 2, sd = sd), 3 + 2 * pmin(z, 30)^2, info = info)
+    }
+  })
+})
+
 test_that("a weighted cross product takes no room for its weights", {
   skip_on_cran()
   put <- local_put()

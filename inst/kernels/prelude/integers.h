@@ -111,6 +111,20 @@ SG_ATOMIC(or, x | y)
 SG_ATOMIC(xor, x ^ y)
 #undef SG_ATOMIC
 
+// A card has instructions for words, and a loop would leave its warp divided.
+#if SG_CUDA
+#define SG_ATOMIC(name, native)                                                               \
+  SG_FN int atomic_##name(volatile int* place, int y) { return native((int*)place, y); }      \
+  SG_FN uint atomic_##name(volatile uint* place, uint y) { return native((uint*)place, y); }
+SG_ATOMIC(xchg, atomicExch)
+SG_ATOMIC(min, atomicMin)
+SG_ATOMIC(max, atomicMax)
+SG_ATOMIC(and, atomicAnd)
+SG_ATOMIC(or, atomicOr)
+SG_ATOMIC(xor, atomicXor)
+#undef SG_ATOMIC
+#endif
+
 template <typename T, typename V>
 SG_FN T atomic_add(volatile T* place, V value) {
   return sg_fetch_add((T*)place, (T)value);

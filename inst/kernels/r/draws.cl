@@ -9,6 +9,13 @@ typedef struct {
   real cosine;
 } sg_r_draws;
 
+// Before a loop over offsets: the compiler then sees which turns make a block.
+#if SG_CUDA || defined(__NV_CL_C_VERSION)
+#define SG_R_BY_FOURS _Pragma("unroll 4")
+#else
+#define SG_R_BY_FOURS
+#endif
+
 SG_FN sg_r_draws sg_r_no_draws(void) {
   sg_r_draws draws;
   draws.key.word0 = draws.key.word1 = draws.key.word2 = draws.key.word3 = 0u;
@@ -27,9 +34,8 @@ SG_FN sg_rng sg_r_nth_stream(const sg_r_draws* draws, int offset) {
   return sg_rng_start(draws->key.word0, draws->key.word1, (uint)offset, draws->key.word2);
 }
 
-SG_FN sg_block sg_r_draws_block(const sg_r_draws* draws, uint number, uint trial) {
+SG_FN sg_block sg_r_draws_block(const sg_r_draws* draws, uint number) {
   sg_rng stream = sg_r_nth_stream(draws, (int)number);
-  stream.blocks_used = trial;
   return sg_rng_block(&stream);
 }
 
@@ -37,7 +43,7 @@ SG_FN sg_block sg_r_draws_block(const sg_r_draws* draws, uint number, uint trial
 SG_FN real sg_r_nth_norm(sg_r_draws* draws, int offset, sg_norm d) {
   real z = draws->cosine;
   if (draws->number != (uint)offset) {
-    const sg_block block = sg_r_draws_block(draws, (uint)offset / 2u, 0u);
+    const sg_block block = sg_r_draws_block(draws, (uint)offset / 2u);
     const real radius = sqrt(SG_R(-2.0) * sg_log_normal(sg_first_draw(block).uniform));
     const sg_draw angle = sg_second_draw(block);
     draws->cosine = radius * sg_sinpi_small((block.word3 & 1u) != 0u ? -angle.tail : angle.tail);
@@ -47,20 +53,29 @@ SG_FN real sg_r_nth_norm(sg_r_draws* draws, int offset, sg_norm d) {
   return sg_locate(z, d.mean, sg_finite_or_nan(d.sd));
 }
 
+SG_COLD_FN uint sg_r_redrawn(uint key0, uint key1, uint key2, uint offset, uint range, uint word) {
+  sg_rng stream = sg_rng_start(key0, key1, offset, key2);
+  stream.blocks_used = 1u;
+  while (word * range < (0u - range) % range && stream.blocks_used < SG_MAX_TRIALS) {
+    word = sg_rng_block(&stream).word0;
+  }
+  return mul_hi(word, range);
+}
+
 // An offset below `size`, each exactly as likely (Lemire 2019). Four share a block.
 SG_FN int sg_r_nth_resampled(sg_r_draws* draws, int offset, int size) {
   if (draws->number != (uint)offset / 4u) {
     draws->number = (uint)offset / 4u;
-    draws->block = sg_r_draws_block(draws, draws->number, 0u);
+    draws->block = sg_r_draws_block(draws, draws->number);
   }
   const sg_block block = draws->block;
   const uint word = (offset & 2) != 0 ? ((offset & 1) != 0 ? block.word3 : block.word2)
                                       : ((offset & 1) != 0 ? block.word1 : block.word0);
   const uint range = size > 1 ? (uint)size : 1u;
   uint position;
-  uint rest = sg_multiply_words(word, range, &position);
-  for (uint trial = 1u; rest < range && rest < (0u - range) % range && trial < SG_MAX_TRIALS; ++trial) {
-    rest = sg_multiply_words(sg_r_draws_block(draws, (uint)offset, trial).word0, range, &position);
+  if (sg_multiply_words(word, range, &position) < range) {
+    const sg_block key = draws->key;
+    position = sg_r_redrawn(key.word0, key.word1, key.word2, (uint)offset, range, word);
   }
   return (int)position;
 }
