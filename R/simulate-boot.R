@@ -48,9 +48,10 @@ gpu_boot <- function(data, statistic, R, strata = NULL, ..., # nolint: object_na
   indices <- if (is.null(strata)) quote(sample.int(n, n, TRUE)) else within_strata(strata, inputs)
   passed <- sapply(names(extra), function(name) call("[[", quote(extra), match(name, names(extra))))
   t <- simulated(as.call(c(quote(statistic), quote(data), indices, passed)), inputs, R, precision, device)
+  t <- if (is.matrix(t)) unname(t(t)) + 0 else `dim<-`(as.double(t), c(R, 1L))
   t0 <- statistic(data, seq_len(n), ...)
   result <- list(
-    t0 = values_of(t0, asked = TRUE), t = matrix(as.double(t), R, byrow = TRUE),
+    t0 = values_of(t0, asked = TRUE), t = t,
     R = R, data = data, statistic = statistic, sim = "ordinary", call = match.call(), stype = "i",
     strata = if (is.character(strata)) factor(strata) else strata %||% rep(1, n),
     weights = rep_len(1 / (inputs$sizes %||% n), n),

@@ -216,7 +216,7 @@ repeated_on_device <- function(x, times = 1L, length.out = NULL, each = 1L, ...)
 
 # outer() gives every value the same count.
 repeated_unevenly <- function(x, times) {
-  ends <- trunc(range(times))
+  ends <- trunc(c(min(times), max(times)))
   if (anyNA(ends) || ends[[1L]] < 0 || ends[[2L]] == 0) {
     return(NULL)
   }

@@ -89,8 +89,10 @@ ir::Graph after_passes(ir::Graph graph, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     graph = name == "simplify" ? passes::simplify(graph)
             : name == "hoist"  ? passes::hoist(graph)
-            : name == "prune"  ? passes::prune(graph)
-                               : passes::lower_na(graph, name == "lower_unchecked" ? passes::Checks::optional : passes::Checks::always);
+            : name == "prune"
+                ? passes::prune(graph)
+                : passes::lower_na(graph, name == "lower_unchecked" ? passes::Checks::optional
+                                                                    : passes::Checks::always);
     validate(graph);
   }
   return graph;
@@ -206,7 +208,8 @@ Rcpp::List cpp_interpret(SEXP operation, Rcpp::List args, Rcpp::LogicalVector ve
       values.insert(values.end(), result.outputs.begin(), result.outputs.end());
       status[i] = static_cast<int>(result.status);
     }
-    const Rcpp::RObject typed(Rf_coerceVector(Rcpp::NumericVector(values.begin(), values.end()), glue::r_type(schedule::traits_of(graph).type)));
+    const Rcpp::RObject typed(Rf_coerceVector(Rcpp::NumericVector(values.begin(), values.end()),
+                                              glue::r_type(schedule::traits_of(graph).type)));
     return Rcpp::List::create(Rcpp::Named("value") = typed, Rcpp::Named("status") = status);
   });
 }

@@ -44,8 +44,8 @@ Rcpp::RObject call_package(const char* function, const Args&... args) {
 vector::Built build_generated(const vector::Value& where, const std::string& key,
                               const std::function<render::Kernel()>& render);
 
-// The option strictgpu.reduction_groups. It is for tuning, and for tests that run a GPU's kernels on
-// a CPU; see suited_groups().
+// The option strictgpu.reduction_groups. It is for tuning, and for tests that run a GPU's kernels
+// on a CPU; see suited_groups().
 std::optional<std::size_t> chosen_groups();
 
 // Runs `work` with the services, and then turns its kernels' flags into warnings; see warn_of().

@@ -33,7 +33,8 @@ std::shared_ptr<vector::Value> beside(SEXP x, SEXP place) {
 }
 
 Rcpp::List as_list(const vector::Checked& checked) {
-  return Rcpp::List::create(Named("value") = bare(checked.value), Named("irregular") = checked.irregular);
+  return Rcpp::List::create(Named("value") = bare(checked.value),
+                            Named("irregular") = checked.irregular);
 }
 
 Rcpp::List as_list(const vector::Sorted& sorted) {
@@ -60,7 +61,8 @@ SEXP cpp_vector_cycle(SEXP x, double each, double length) {
 // The `count` results of each element of a pending vector, side by side.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_vector_results(SEXP x, double count) {
-  return with_services([&](auto& services) { return bare(results(*value_of(x), length_of(count), services)); });
+  return with_services(
+      [&](auto& services) { return bare(results(*value_of(x), length_of(count), services)); });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -73,7 +75,8 @@ SEXP cpp_vector_block(SEXP x, Rcpp::List rows, Rcpp::List columns) {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_vector_compact(SEXP x, SEXP mask) {
   return with_services([&](auto& services) {
-    return bare(compact(x == R_NilValue ? nullptr : beside(x, mask).get(), *value_of(mask), services));
+    return bare(
+        compact(x == R_NilValue ? nullptr : beside(x, mask).get(), *value_of(mask), services));
   });
 }
 
@@ -86,7 +89,9 @@ SEXP cpp_vector_assign(SEXP x, SEXP at, SEXP values) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_vector_search(SEXP x, SEXP edges, bool below) {
-  return with_services([&](auto& services) { return bare(search(*value_of(x), *beside(edges, x), below, services)); });
+  return with_services([&](auto& services) {
+    return bare(search(*value_of(x), *beside(edges, x), below, services));
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -105,7 +110,9 @@ SEXP cpp_vector_scan(SEXP x, int kind) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_vector_sort(SEXP x, bool decreasing, bool na_last) {
-  return with_services([&](auto& services) { return as_list(vector::sort({value_of(x), decreasing}, na_last, services)); });
+  return with_services([&](auto& services) {
+    return as_list(vector::sort({value_of(x), decreasing}, na_last, services));
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -131,7 +138,8 @@ SEXP cpp_vector_select(SEXP x, std::vector<double> ranks) {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_vector_margin(SEXP x, double rows, bool across, int summary, bool na_rm) {
   return with_services([&](auto& services) {
-    return as_list(margin(*value_of(x), length_of(rows), across, static_cast<vector::Summary>(summary), na_rm, services));
+    return as_list(margin(*value_of(x), length_of(rows), across,
+                          static_cast<vector::Summary>(summary), na_rm, services));
   });
 }
 
@@ -139,15 +147,17 @@ SEXP cpp_vector_margin(SEXP x, double rows, bool across, int summary, bool na_rm
 SEXP cpp_vector_multiply(SEXP left, SEXP right, std::vector<bool> turned, double inner,
                          std::vector<std::string> libraries) {
   return with_services([&](auto& services) {
-    return bare(vector::multiply({value_of(left), turned.at(0)}, {beside(right, left), turned.at(1)},
-                                 length_of(inner), libraries, services));
+    return bare(vector::multiply({value_of(left), turned.at(0)},
+                                 {beside(right, left), turned.at(1)}, length_of(inner), libraries,
+                                 services));
   });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_vector_group_sums(SEXP x, SEXP codes, int least, double slots, bool na_rm) {
   return with_services([&](auto& services) {
-    const auto found = group_sums(*value_of(x), *beside(codes, x), least, length_of(slots), na_rm, services);
+    const auto found =
+        group_sums(*value_of(x), *beside(codes, x), least, length_of(slots), na_rm, services);
     Rcpp::List result = as_list(found.sums);
     result.push_back(bare(found.present), "present");
     return result;

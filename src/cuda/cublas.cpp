@@ -9,7 +9,8 @@ namespace {
 template <typename Real>
 using Multiply = int(void* handle, int left_turned, int right_turned, int rows, int columns,
                      int inner, const Real* one, const Real* left, int left_stride,
-                     const Real* right, int right_stride, const Real* zero, Real* result, int stride);
+                     const Real* right, int right_stride, const Real* zero, Real* result,
+                     int stride);
 
 struct Cublas {
   explicit Cublas(const std::vector<std::string>& candidates) : library(candidates) {
@@ -46,9 +47,10 @@ int call(Multiply<Real>* function, void* handle, const Product& product, Address
   const auto inner = static_cast<int>(product.inner);
   const auto columns = static_cast<int>(product.columns);
   return function(handle, product.left_turned ? 1 : 0, product.right_turned ? 1 : 0, rows, columns,
-                  inner, &one, reinterpret_cast<const Real*>(left), product.left_turned ? inner : rows,
-                  reinterpret_cast<const Real*>(right), product.right_turned ? columns : inner, &zero,
-                  reinterpret_cast<Real*>(result), rows);
+                  inner, &one, reinterpret_cast<const Real*>(left),
+                  product.left_turned ? inner : rows, reinterpret_cast<const Real*>(right),
+                  product.right_turned ? columns : inner, &zero, reinterpret_cast<Real*>(result),
+                  rows);
 }
 
 }  // namespace

@@ -80,13 +80,13 @@ enum class Code : std::uint8_t {
   origin,   // word `value` of the position of index 0 in the whole vector
   checked,  // whether the caller wants NA told from NaN, and every flag; see lower_na()
   stream,   // the random numbers of this element, under two keys
-  draw,     // the next from a stream, or that at an offset of some draws; with a family's parameters
-  place,    // of the element in a gpu_vector, from 1
-  array,    // room for `value` values, each undefined until it is stored
-  fetch,    // from an array or a table, at an offset inside it
-  draws,    // room for the key of a vector's random numbers
-  pick,     // from some draws, at an offset: a stream of its own, or an offset below a size
-  turn,     // of a loop, from 0
+  draw,   // the next from a stream, or that at an offset of some draws; with a family's parameters
+  place,  // of the element in a gpu_vector, from 1
+  array,  // room for `value` values, each undefined until it is stored
+  fetch,  // from an array or a table, at an offset inside it
+  draws,  // room for the key of a vector's random numbers
+  pick,   // from some draws, at an offset: a stream of its own, or an offset below a size
+  turn,   // of a loop, from 0
   carried,  // slot `value` of a loop, at the start of a turn
   result,   // slot `value` of a region that has ended
 

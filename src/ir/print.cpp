@@ -44,8 +44,8 @@ void print_detail(std::ostream& out, const Graph& graph, const Node& node) {
 }  // namespace
 
 std::string print(const Graph& graph) {
-  static constexpr const char* types[] = {"logical", "integer",   "real",       "key",
-                                          "stream", "draws", "condition", "parameters", "jet"};
+  static constexpr const char* types[] = {"logical", "integer",   "real",       "key", "stream",
+                                          "draws",   "condition", "parameters", "jet"};
   std::ostringstream out;
   out.imbue(std::locale::classic());
   out.precision(15);

@@ -33,8 +33,9 @@ std::vector<bool> shown_in_output(const Graph& graph) {
   if (ir::output_types(graph) != std::vector{Type::real}) return shown;
   for (Id id = graph.size(); id-- > 0;) {
     const Node& node = graph[id];
-    const bool passes_first = node.code() == Code::distribution ||
-                              (node.code() == Code::convert && graph[node.operands[0]].type == Type::real);
+    const bool passes_first =
+        node.code() == Code::distribution ||
+        (node.code() == Code::convert && graph[node.operands[0]].type == Type::real);
     if (node.code() == Code::output || (shown[id] && passes_first)) {
       shown[node.operands[0]] = true;
     } else if (shown[id] && node.code() == Code::function && node.op->nan != ir::Nan::may_drop) {
@@ -46,7 +47,8 @@ std::vector<bool> shown_in_output(const Graph& graph) {
 
 class Lowering : Rewrite {
  public:
-  Lowering(const Graph& graph, Checks checks) : Rewrite(graph), values_(graph.size()), is_quick_(checks == Checks::quick) {
+  Lowering(const Graph& graph, Checks checks)
+      : Rewrite(graph), values_(graph.size()), is_quick_(checks == Checks::quick) {
     const bool can_skip_checks = checks != Checks::always;
     to.lowered = true;
     shown_ = can_skip_checks ? shown_in_output(graph) : std::vector<bool>(graph.size());
@@ -428,8 +430,6 @@ class Lowering : Rewrite {
 
 }  // namespace
 
-Graph lower_na(const Graph& graph, Checks checks) {
-  return Lowering(graph, checks).run();
-}
+Graph lower_na(const Graph& graph, Checks checks) { return Lowering(graph, checks).run(); }
 
 }  // namespace strictgpu::passes

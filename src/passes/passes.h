@@ -13,9 +13,10 @@ enum class Checks : std::uint8_t { always, optional, quick };
 
 // Spells out R's coercions, NA and warnings in operations with C's meaning.
 //
-// Unless checks are made `always`, the element asks whether it is `checked`. If it is not, an output that is
-// NaN may be the wrong one of NaN and NA, and may lack its flag: the caller must then call again.
-// With `quick` it then also uses inst/kernels/r/quick.cl, and so may differ in its last places.
+// Unless checks are made `always`, the element asks whether it is `checked`. If it is not, an
+// output that is NaN may be the wrong one of NaN and NA, and may lack its flag: the caller must
+// then call again. With `quick` it then also uses inst/kernels/r/quick.cl, and so may differ in its
+// last places.
 ir::Graph lower_na(const ir::Graph& graph, Checks checks = Checks::always);
 
 // Works out conditions that are known, and shares repeated terms. The graph must be lowered.

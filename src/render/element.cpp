@@ -46,7 +46,12 @@ bool is_call(const std::string& spelling) {
 class Renderer {
  public:
   Renderer(const schedule::Plan& plan, const std::string& prefix)
-      : plan_(plan), graph_(plan.graph), arrivals_(arrivals_of(graph_)), terms_(graph_.size()), prefix_(prefix), names_(prefix) {
+      : plan_(plan),
+        graph_(plan.graph),
+        arrivals_(arrivals_of(graph_)),
+        terms_(graph_.size()),
+        prefix_(prefix),
+        names_(prefix) {
     for (const ir::Input& input : graph_.inputs)
       element_.inputs.push_back(names_.fresh(input.name));
     for (const Node& node : graph_.nodes) count_uses(node);
@@ -84,8 +89,8 @@ class Renderer {
     if (plan_.shape == schedule::Shape::several) {
       parameters += filled("__global @T@* results, ", {{"T", c_type(plan_.traits.type)}});
     }
-    element_.definition = std::string("SG_FN ") + c_type(plan_.outputs.at(0)) + " " + prefix_ + "element(" +
-                          parameters + "int* status) {\n" + body_ + "}\n";
+    element_.definition = std::string("SG_FN ") + c_type(plan_.outputs.at(0)) + " " + prefix_ +
+                          "element(" + parameters + "int* status) {\n" + body_ + "}\n";
     return std::move(element_);
   }
 
@@ -253,9 +258,11 @@ class Renderer {
       line("int " + region.marker + " = 0;");
       // Once one element has hit the bound the call fails, so the others need not run on.
       if (node.is_counted() && draws_within(id)) line("SG_R_BY_FOURS");
-      line(
-          filled(node.is_counted() ? "for (int @t@ = 0;; ++@t@) {" : "for (int @t@ = 0; steps <= @most@ && !(*status & SG_R_LOOP_BOUND); ++@t@) {",
-                 {{"t", terms_[id].text}, {"most", std::to_string(static_cast<int>(node.value))}}));
+      line(filled(
+          node.is_counted()
+              ? "for (int @t@ = 0;; ++@t@) {"
+              : "for (int @t@ = 0; steps <= @most@ && !(*status & SG_R_LOOP_BOUND); ++@t@) {",
+          {{"t", terms_[id].text}, {"most", std::to_string(static_cast<int>(node.value))}}));
     } else {
       line(node.code() == Code::block ? "{" : "if (" + terms_[node.operands[0]].text + ") {");
     }
@@ -348,15 +355,18 @@ class Renderer {
 }  // namespace
 
 std::string parameter_for(const ir::Input& input, const std::string& name) {
-  return filled(input.role == ir::Role::table    ? "__global const @T@* @x@, const int @x@size"
-                : input.role == ir::Role::cycled ? "__global const @T@* @x@, const uint @x@size, const uint @x@each"
+  return filled(input.role == ir::Role::table ? "__global const @T@* @x@, const int @x@size"
+                : input.role == ir::Role::cycled
+                    ? "__global const @T@* @x@, const uint @x@size, const uint @x@each"
                 : input.role == ir::Role::vector ? "__global const @T@* @x@"
                 : input.role == ir::Role::set    ? "__global const @T@* @x@sets"
                                                  : "const @T@ @x@",
                 {{"T", c_type(input.type)}, {"x", name}});
 }
 
-Element render_element(const schedule::Plan& plan, const std::string& prefix) { return Renderer(plan, prefix).run(); }
+Element render_element(const schedule::Plan& plan, const std::string& prefix) {
+  return Renderer(plan, prefix).run();
+}
 
 std::string cycled_read(const std::string& name, const std::string& index) {
   return filled("@x@[(uint)(@i@) / @x@each % @x@size]", {{"x", name}, {"i", index}});

@@ -66,7 +66,7 @@ class Writer {
       const ir::Node& node = plan_.graph[plan_.arguments[i]];
       text += node.code() == Code::index     ? "(uint)(" + index + ")"
               : node.code() == Code::checked ? std::string(checked ? "1" : "0")
-              : is_cycled(node) ? cycled_read(element_.arguments[i], index)
+              : is_cycled(node)              ? cycled_read(element_.arguments[i], index)
               : is_load(node)                ? filled(read, {{"x", element_.arguments[i]}})
                                              : element_.arguments[i];
       text += ", ";

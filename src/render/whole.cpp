@@ -74,9 +74,9 @@ std::string call_of(const schedule::Plan& plan, const Element& element, const Re
 }
 
 void add_reduction(Blanks& blanks, const schedule::Reduction& reduction, Precision precision) {
-  const Blanks state = {{"T", "real"},          {"a", "a"},
-                        {"b", "b"},             {"value", "value"},
-                        {"other_a", "other_a"}, {"other_b", "other_b"}};
+  const Blanks state = {
+      {"T", "real"},         {"a", "a"}, {"b", "b"}, {"value", "value"}, {"other_a", "other_a"},
+      {"other_b", "other_b"}};
   const bool is_rough = reduction.add_unchecked != nullptr;
   blanks["first_a"] = literal(ir::Type::real, reduction.a, precision);
   blanks["first_b"] = literal(ir::Type::real, reduction.b, precision);
@@ -95,7 +95,10 @@ Kernel render_whole(const std::string& name, Blanks blanks, const std::vector<Re
   for (const Reading& reading : readings) {
     const std::string prefix = &reading == readings.data() ? "" : "other_";
     const bool is_rough = reduction != nullptr && reduction->add_unchecked != nullptr;
-    const schedule::Plan plan = schedule::plan_element(reading.graph, precision, !is_rough ? Checks::always : reading.may_be_quick ? Checks::quick : Checks::optional);
+    const schedule::Plan plan = schedule::plan_element(reading.graph, precision,
+                                                       !is_rough              ? Checks::always
+                                                       : reading.may_be_quick ? Checks::quick
+                                                                              : Checks::optional);
     blanks["is_quick"] = plan.is_quick ? "1" : "0";
     const Element element = render_element(plan, prefix);
     for (std::size_t i = 0; i < element.inputs.size(); ++i) {

@@ -15,8 +15,8 @@ namespace strictgpu::render {
 enum class Along : std::uint8_t { neither, rows, columns };
 
 struct Reading {
-  ir::Graph graph;           // of one output
-  std::vector<Along> along;  // for each of its inputs
+  ir::Graph graph;            // of one output
+  std::vector<Along> along;   // for each of its inputs
   bool may_be_quick = false;  // see passes::Checks; @is_quick@ tells whether it is
 };
 

@@ -42,8 +42,8 @@ __kernel void @name@(__global uint* flags, __global real* pairs, __global uint* 
 )";
 
 // The 128 bits below 2^top are four digits, which are added as integers to limbs of 64 bits. The
-// second flag gets the top of what lies below them, and the third of what lies above, plus 2,048. Groups take the `copies` of the
-// limbs in turn.
+// second flag gets the top of what lies below them, and the third of what lies above, plus 2,048.
+// Groups take the `copies` of the limbs in turn.
 constexpr const char* limbs_head = R"(#if SG_OPENCL
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif

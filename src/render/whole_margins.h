@@ -62,7 +62,11 @@ constexpr const char* margin_start = R"(
 )";
 
 // Neighbouring items read neighbouring rows.
-constexpr const char* margin_groups = R"(#define Index uint
+constexpr const char* margin_groups = R"(#if @is_quick@
+#define Index size_t
+#else
+#define Index uint
+#endif
 __kernel void @name@(PARAMETERS, const uint rows@parameters@) {
 #if @is_quick@
   __local real powers[256];
@@ -75,12 +79,15 @@ __kernel void @name@(PARAMETERS, const uint rows@parameters@) {
   const uint part = @across@ ? item / kept : item % parts;
   real a = @first_a@;
   real b = @first_b@;
+  // Across pairs, an item takes columns in runs, whose addresses differ by a constant.
+  const uint run = @is_quick@ && @across@ ? @depth@u : 1u;
+  uint s = part * run;
 #if @is_rough@
-  uint s = part;
-  for (; s + (@depth@u - 1u) * parts < length; s += @depth@u * parts) {
+  const uint apart = run > 1u ? 1u : parts;
+  for (; s + (@depth@u - 1u) * apart < length; s += @depth@u * parts) {
     real values[@depth@];
     SG_UNROLL for (uint step = 0u; step < @depth@u; ++step) {
-      PLACE(first + k, s + step * parts);
+      PLACE(first + k, (Index)s + step * apart);
       values[step] = @rough_value@;
     }
     // Terms that have roundings of their own are first added in pairs.
@@ -94,12 +101,10 @@ __kernel void @name@(PARAMETERS, const uint rows@parameters@) {
   }
   if (!sg_is_finite(a)) {
     a = b = SG_R(0.0);
-    s = part;
+    s = part * run;
   }
-#else
-  uint s = part;
 #endif
-  for (; s < length; s += parts) {
+  for (; s < length; s += (s + 1u) % run != 0u ? 1u : (parts - 1u) * run + 1u) {
     PLACE(first + k, s);
     const real value = @value@;
     @add@;

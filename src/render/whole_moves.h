@@ -94,12 +94,14 @@ constexpr const char* compact_groups = R"(  __local uint shared[256];
 // First each position learns which is the last value for it.
 constexpr const char* assign_kernel = R"(
 __kernel void @name@(__global @T@* output, const uint count, __global const @T@* x,
-    __global int* lasts, __global const int* at, __global const @T@* values, const uint size,
-    const int stores) {
-  if (stores) {
-    SG_EACH(i, 0u, count) output[i] = lasts[i] == 0 ? x[i] : values[(uint)(lasts[i] - 1) % size];
-  } else {
-    SG_EACH(i, 0u, count) if (at[i] > 0) atomic_max(lasts + (at[i] - 1), (int)i + 1);
+    __global int* lasts, __global const int* at, __global const @T@* values, const uint size) {
+  SG_EACH(i, 0u, count) {
+#if @stores@
+    const @T@ value = values[(uint)(lasts[i] - 1) % size];
+    output[i] = lasts[i] == 0 ? x[i] : value;
+#else
+    atomic_max(lasts + (max(at[i], 1) - 1), at[i] > 0 ? (int)i + 1 : 0);
+#endif
   }
 }
 )";

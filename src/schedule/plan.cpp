@@ -110,7 +110,8 @@ Plan plan_reduction(const Graph& graph, Precision precision, const Reduction& re
   const Traits traits = traits_of(graph);
   const bool tries_unchecked =
       reduction.add_unchecked != nullptr && traits.type == ir::Type::real && !traits.is_long;
-  Plan plan = plan_element(graph, precision, tries_unchecked ? passes::Checks::optional : passes::Checks::always);
+  Plan plan = plan_element(graph, precision,
+                           tries_unchecked ? passes::Checks::optional : passes::Checks::always);
   plan.reduction = &reduction;
   plan.shape = grouped ? Shape::groups : Shape::lanes;
   plan.width = grouped ? tile_width(traits, precision) : traits.cost > 500 ? 1 : 64;

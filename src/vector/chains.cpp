@@ -59,7 +59,8 @@ void run_earlier_step(const Value& value, Services& services) {
     if (!is_read_elsewhere(one, step)) continue;
     // What is made of repeated values alone, as outer() is, may be far too long to store.
     const Fusion fusion(*one);
-    const bool is_outer = fusion.first_with(Role::cycled) != nullptr && fusion.first_with(Role::vector) == nullptr;
+    const bool is_outer =
+        fusion.first_with(Role::cycled) != nullptr && fusion.first_with(Role::vector) == nullptr;
     if (fusion.has_sets() || is_outer) return;
     kept.push_back(one);
   }

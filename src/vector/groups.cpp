@@ -21,8 +21,14 @@ bool has_wide_atomics(const DeviceInfo& info) {
 // A power of two that is likely to be above the values, by the first of them.
 int top_of(Value& x, Services& services) {
   if (x.type != Type::real) return 32;
-  Value sample{x.device, x.precision, x.type, std::min<std::size_t>(x.length, 65536), nullptr, true,
-               Operation::identity(), {{x.type, Role::vector, 0, {std::shared_ptr<Value>(), &x}}}};
+  Value sample{x.device,
+               x.precision,
+               x.type,
+               std::min<std::size_t>(x.length, 65536),
+               nullptr,
+               true,
+               Operation::identity(),
+               {{x.type, Role::vector, 0, {std::shared_ptr<Value>(), &x}}}};
   const auto ends = reduce(sample, schedule::reduction_named("range"), 1, services).at(0);
   const double size = std::max(-ends.a, ends.b);
   return size > 0 ? std::min(std::ilogb(size), 1022) + 2 : 0;
@@ -43,7 +49,9 @@ class Groups {
         top_(is_exact_ ? top_of(x, job.services) : 0),
         room_(job.depth() > 8 ? 1280 : 768) {
     const std::size_t most = job.info().is_cpu() ? 64 : 64 * job.info().compute_units;
-    if (!is_exact_) parts_ = std::clamp<std::size_t>(codes.length / std::max<std::size_t>(32 * slots, 4096), 1, most);
+    if (!is_exact_)
+      parts_ =
+          std::clamp<std::size_t>(codes.length / std::max<std::size_t>(32 * slots, 4096), 1, most);
     pairs_ = job.array(job.real(), 2 * parts_ * slots);
     marks_ = job.array(ScalarType::u32, parts_ * slots);
     if (!is_exact_) return;
@@ -71,7 +79,8 @@ class Groups {
     }
     const auto round = [&](int top) {
       add_digits(offset, top, false);
-      job_.launch_each(job_.step("group_limbs", {}), {*pairs_, *marks_, *limbs_, slots_, copies_, top}, slots_);
+      job_.launch_each(job_.step("group_limbs", {}),
+                       {*pairs_, *marks_, *limbs_, slots_, copies_, top}, slots_);
       return join();
     };
     // Most data fits the first 128 bits. Each later round takes those below.
@@ -97,7 +106,9 @@ class Groups {
         std::min(divided_up(count, parts_), job_.info().cuts_loops() ? job_.run_length() : fitting);
     for (std::size_t first = 0; first < count; first += share * parts_) {
       if (first > 0) job_.wait(static_cast<double>(first) / static_cast<double>(count));
-      job_.launch(step, {job_.flags(), *pairs_, *marks_, *codes_.array, least_, slots_, offset, first, count, share},
+      job_.launch(step,
+                  {job_.flags(), *pairs_, *marks_, *codes_.array, least_, slots_, offset, first,
+                   count, share},
                   parts_, 1);
     }
   }
@@ -106,9 +117,11 @@ class Groups {
     const bool is_near = slots_ <= room_;
     std::size_t spread = is_near || only_marks ? 1 : 0;
     while (is_near && spread < 32 && 2 * spread * slots_ <= room_) spread *= 2;
-    const Step step = job_.step(is_near ? "group_near" : "group_far", {{"room", std::to_string(room_)}}, {&source_});
+    const Step step = job_.step(is_near ? "group_near" : "group_far",
+                                {{"room", std::to_string(room_)}}, {&source_});
     job_.launch(step,
-                {job_.flags(), *limbs_, *marks_, *codes_.array, least_, slots_, offset, codes_.length, copies_, top, spread},
+                {job_.flags(), *limbs_, *marks_, *codes_.array, least_, slots_, offset,
+                 codes_.length, copies_, top, spread},
                 std::min(job_.filling(), divided_up(codes_.length, std::size_t{16} * kGroupSize)));
   }
 

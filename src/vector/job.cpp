@@ -60,7 +60,8 @@ Step Job::step(const std::string& name, const render::Blanks& blanks,
                const std::vector<Source*>& sources, const schedule::Reduction* reduction) {
   std::string key = name + (reduction != nullptr ? reduction->name : "");
   for (const auto& blank : blanks) key += " " + blank.second;
-  for (const Source* source : sources) key += (source->may_be_quick ? " quick " : " ") + source->key;
+  for (const Source* source : sources)
+    key += (source->may_be_quick ? " quick " : " ") + source->key;
   const Built built = services.build(place_, key, [&] {
     std::vector<render::Reading> readings;
     readings.reserve(sources.size());
@@ -121,7 +122,8 @@ void Job::clear(const Array& array) {
     const auto staging = array.device.stage(std::min(array.bytes(), Slot::kBytes));
     std::memset(staging->data(), 0, std::min(array.bytes(), Slot::kBytes));
     for (std::size_t done = 0; done < array.bytes(); done += Slot::kBytes) {
-      queue.write(array.buffer(), done, staging->data(), std::min(array.bytes() - done, Slot::kBytes));
+      queue.write(array.buffer(), done, staging->data(),
+                  std::min(array.bytes() - done, Slot::kBytes));
     }
     queue.finish();
   });

@@ -1,8 +1,8 @@
 // What the algorithms on whole vectors share: their kernels, their launches and their flags.
 //
 // Each has two forms. On a GPU, work-groups of 256 read side by side. On a CPU, a work item takes a
-// run of its own, with no barriers. Work is cut by the lengths and the device alone, so a result has
-// the same bits on every run, with any number of threads.
+// run of its own, with no barriers. Work is cut by the lengths and the device alone, so a result
+// has the same bits on every run, with any number of threads.
 #pragma once
 
 #include <array>
@@ -77,10 +77,13 @@ class Job {
   // How many elements of that cost may go between two polls.
   double budget(double cost) const;
   // `stem` with the ending of this job's form.
-  std::string form(const std::string& stem) const { return stem + (groups_ ? "_groups" : "_lanes"); }
+  std::string form(const std::string& stem) const {
+    return stem + (groups_ ? "_groups" : "_lanes");
+  }
 
   Step step(const std::string& name, const render::Blanks& blanks,
-            const std::vector<Source*>& sources = {}, const schedule::Reduction* reduction = nullptr);
+            const std::vector<Source*>& sources = {},
+            const schedule::Reduction* reduction = nullptr);
 
   std::unique_ptr<Array> array(ScalarType type, std::size_t length) const;
   std::shared_ptr<Value> value(Type type, std::size_t length) const;

@@ -19,7 +19,8 @@ constexpr std::size_t kMerged = 32;
 
 class Margin {
  public:
-  Margin(Job& job, const Value& x, std::size_t rows, bool across, const schedule::Reduction& reduction)
+  Margin(Job& job, const Value& x, std::size_t rows, bool across,
+         const schedule::Reduction& reduction)
       : job_(job),
         source_(x, true, rows),
         reduction_(reduction),
@@ -27,7 +28,9 @@ class Margin {
         across_(across),
         all_(across ? rows : x.length / rows),
         length_(x.length / all_),
-        width_(job.info().cuts_loops() ? 16 : across ? 256 : 64) {
+        width_(job.info().cuts_loops() ? 16
+               : across                ? 256
+                                       : 64) {
     // Where nothing is loaded, arithmetic is all the cost.
     source_.may_be_quick = job.is_grouped() && x.precision == Precision::f64 &&
                            source_.fusion.first_with(Role::vector) == nullptr;
@@ -47,14 +50,17 @@ class Margin {
     const Step fold = job_.step(job_.form("margin"),
                                 {{"across", to_string(across_)},
                                  {"width", to_string(width_)},
-                                 {"depth", source_.fusion.cost() > 90 ? "1" : source_.may_be_quick ? "8" : "4"}},
+                                 {"depth", source_.fusion.cost() > 90 ? "1"
+                                           : source_.may_be_quick     ? "8"
+                                                                      : "4"}},
                                 {&source_}, &reduction_);
     for (std::size_t first = 0; first < all_; first += batch_) {
       const std::size_t kept = std::min(batch_, all_ - first);
       const auto given = [&](std::size_t parts, std::size_t left, std::size_t last) {
         const Summary what = left == 1 ? summary : Summary::state;
-        return std::vector<Given>{job_.flags(), output, *pairs, *counts, first, kept, length_, parts,
-                                  static_cast<int>(what), na_rm, last};
+        return std::vector<Given>{
+            job_.flags(),           output, *pairs, *counts, first, kept, length_, parts,
+            static_cast<int>(what), na_rm,  last};
       };
       job_.launch(fold, given(parts_, parts_, rows_),
                   job_.is_grouped() ? divided_up(kept * parts_, kGroupSize)
@@ -65,7 +71,8 @@ class Margin {
                          kept * fewer);
       }
       finished(kept);
-      if (first + kept < all_) job_.wait(static_cast<double>(first + kept) / static_cast<double>(all_));
+      if (first + kept < all_)
+        job_.wait(static_cast<double>(first + kept) / static_cast<double>(all_));
     }
   }
 
@@ -76,13 +83,15 @@ class Margin {
     const std::size_t most = std::max<std::size_t>(length_ / kShortestShare, 1);
     if (job_.is_grouped()) {
       // Down a column, a warp should read neighbours.
-      const std::size_t wanted = std::max<std::size_t>(job_.filling() * kGroupSize / batch_, across_ ? 1 : 32);
+      const std::size_t wanted =
+          std::max<std::size_t>(job_.filling() * kGroupSize / batch_, across_ ? 1 : 32);
       return std::max(std::min(wanted, most), divided_up(length_, kLongestShare));
     }
     const std::size_t run = job_.run_length();
     if (!across_) return divided_up(length_, run);
     const std::size_t share = job_.info().cuts_loops() ? run / 2 : kLongestShare;
-    return std::max(std::min(divided_up(16, divided_up(batch_, width_)), most), divided_up(length_, share));
+    return std::max(std::min(divided_up(16, divided_up(batch_, width_)), most),
+                    divided_up(length_, share));
   }
 
   Job& job_;
@@ -101,7 +110,8 @@ Checked margin(const Value& x, std::size_t rows, bool across, Summary summary, b
                Services& services) {
   Checked result{allocate(*x.device, x.precision, Type::real, across ? rows : x.length / rows)};
   Job::run(x, services, [&](Job& job) {
-    const auto& reduction = schedule::reduction_named(summary == Summary::greatest ? "range" : "sum");
+    const auto& reduction =
+        schedule::reduction_named(summary == Summary::greatest ? "range" : "sum");
     Margin margin(job, x, rows, across, reduction);
     margin.run(*result.value->array, summary, na_rm, [](std::size_t) {});
     result.irregular = (job.take_flags()[0] & kNotFinite) != 0;

@@ -40,9 +40,9 @@ std::shared_ptr<Value> compact(Value* x, Value& mask, Services& services) {
   Source source(cheap(mask, services));
   Job::run(mask, services, [&](Job& job) {
     const std::size_t together = job.is_grouped() ? kGroupSize / 32 : 1;
-    const std::size_t share =
-        job.is_grouped() ? divided_up(mask.length, job.filling() * together * 256) * 256
-                         : job.run_length();
+    const std::size_t share = job.is_grouped()
+                                  ? divided_up(mask.length, job.filling() * together * 256) * 256
+                                  : job.run_length();
     const std::size_t groups = divided_up(mask.length, share * together);
     const std::size_t parts = groups * together;
     const auto counts = job.array(ScalarType::u32, parts + 1);
@@ -54,8 +54,10 @@ std::shared_ptr<Value> compact(Value* x, Value& mask, Services& services) {
                                   {"stores", to_string(stores && job.is_grouped())}},
                                  {&source});
       const Array& from = x != nullptr ? *x->array : *result->array;
-      job.launch(step, {job.flags(), *result->array, *counts, from, from.length, mask.length, share, stores},
-                 groups);
+      job.launch(
+          step,
+          {job.flags(), *result->array, *counts, from, from.length, mask.length, share, stores},
+          groups);
     };
     launch(false);
     std::vector<double> starts = job.read(*counts, parts);
@@ -73,13 +75,14 @@ std::shared_ptr<Value> assign(Value& x, Value& at, Value& values, Services& serv
   for (Value* input : {&x, &at, &values}) force(*input, services);
   auto result = allocate(*x.device, x.precision, x.type, x.length);
   Job::run(x, services, [&](Job& job) {
-    const Step step = job.step("assign", type_blank(x.type));
     const auto lasts = job.array(ScalarType::i32, x.length);
     job.clear(*lasts);
     for (const bool stores : {false, true}) {
+      const Step step =
+          job.step("assign", {{"T", render::c_type(x.type)}, {"stores", to_string(stores)}});
       const std::size_t count = stores ? x.length : at.length;
       job.launch_each(
-          step, {*result->array, count, *x.array, *lasts, *at.array, *values.array, values.length, stores},
+          step, {*result->array, count, *x.array, *lasts, *at.array, *values.array, values.length},
           count);
     }
     job.wait();
@@ -92,7 +95,8 @@ std::shared_ptr<Value> search(Value& x, Value& edges, bool below, Services& serv
   auto result = allocate(*x.device, x.precision, Type::integer, x.length);
   Job::run(x, services, [&](Job& job) {
     job.launch_each(job.step("search", type_blank(x.type)),
-                    {*result->array, x.length, *x.array, *edges.array, edges.length, below}, x.length);
+                    {*result->array, x.length, *x.array, *edges.array, edges.length, below},
+                    x.length);
     job.wait();
   });
   return result;

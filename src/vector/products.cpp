@@ -21,7 +21,9 @@ render::Blanks lane_blanks(const Job& job, std::size_t width) {
   return {{"width", to_string(width)}, {"Index", job.is_grouped() ? "uint" : "size_t"}};
 }
 
-std::size_t lane_width(const Job& job) { return job.is_grouped() || job.info().cuts_loops() ? 1 : 64; }
+std::size_t lane_width(const Job& job) {
+  return job.is_grouped() || job.info().cuts_loops() ? 1 : 64;
+}
 
 void apply(Job& job, Value& left, const Factor& right, Sizes sizes, const Array& product) {
   Source source(sizes.columns > 8 ? cheap(left, job.services) : left, true, sizes.rows);
@@ -36,11 +38,13 @@ void apply(Job& job, Value& left, const Factor& right, Sizes sizes, const Array&
   const double fitting = job.budget(source.fusion.cost()) / static_cast<double>(sizes.rows * piece);
   const std::size_t batch = depth * static_cast<std::size_t>(std::clamp(fitting, 1.0, 1024.0));
   for (std::size_t first = 0; first < sizes.columns; first += batch) {
-    const std::size_t items = divided_up(sizes.rows, width) * divided_up(std::min(batch, sizes.columns - first), depth);
+    const std::size_t items =
+        divided_up(sizes.rows, width) * divided_up(std::min(batch, sizes.columns - first), depth);
     for (std::size_t begin = 0; begin < sizes.inner; begin += piece) {
       job.launch(step,
-                 {job.flags(), product, sizes.rows, sizes.columns, begin, std::min(begin + piece, sizes.inner),
-                  times, right.turned ? sizes.columns : 1, right.turned ? 1 : sizes.inner, first, items},
+                 {job.flags(), product, sizes.rows, sizes.columns, begin,
+                  std::min(begin + piece, sizes.inner), times, right.turned ? sizes.columns : 1,
+                  right.turned ? 1 : sizes.inner, first, items},
                  job.is_grouped() ? divided_up(items, kGroupSize) : items);
       if (piece < sizes.inner || batch < sizes.columns) {
         job.wait(static_cast<double>(first + 1) / static_cast<double>(sizes.columns));
@@ -76,7 +80,8 @@ std::shared_ptr<Value> cross(Job& job, Value& left, Value& right, Sizes sizes) {
   for (std::size_t done = 0; done < items; done += batch) {
     if (done > 0) job.wait(static_cast<double>(done) / static_cast<double>(items));
     job.launch(step,
-               {job.flags(), *products->array, sizes.inner, sizes.rows, sizes.columns, parts, share, done, items},
+               {job.flags(), *products->array, sizes.inner, sizes.rows, sizes.columns, parts, share,
+                done, items},
                divided_up(std::min(batch, items - done), job.is_grouped() ? kGroupSize : 1));
   }
   job.take_flags();
@@ -95,9 +100,16 @@ std::shared_ptr<Value> multiply(const Factor& left, const Factor& right, std::si
   std::shared_ptr<Value> result;
   if (!libraries.empty() && std::min(sizes.rows, sizes.columns) > kThin) {
     result = room();
-    const Product product{force(*left.values, services).buffer(), force(*right.values, services).buffer(),
-                          result->array->buffer(), sizes.rows, inner, sizes.columns, left.turned, right.turned,
-                          place.precision == Precision::f64, libraries};
+    const Product product{force(*left.values, services).buffer(),
+                          force(*right.values, services).buffer(),
+                          result->array->buffer(),
+                          sizes.rows,
+                          inner,
+                          sizes.columns,
+                          left.turned,
+                          right.turned,
+                          place.precision == Precision::f64,
+                          libraries};
     bool done = false;
     with_slot(*place.device, [&](Slot& slot) { done = slot.queue().multiply(product); });
     if (done) return result;

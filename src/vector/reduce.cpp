@@ -90,8 +90,8 @@ auto joiner(Type type, Precision precision) {
   return type == Type::real ? join<std::uint64_t, double> : join<std::uint64_t, std::int32_t>;
 }
 
-// The rows of the matrix whose margins serve best to reduce `value`, or 0. A float cannot hold every
-// integer.
+// The rows of the matrix whose margins serve best to reduce `value`, or 0. A float cannot hold
+// every integer.
 std::size_t rows_of(const Value& value, const Fusion& fusion) {
   const Input* cycled = fusion.first_with(Role::cycled);
   if (cycled == nullptr || fusion.has_sets()) return 0;
@@ -115,8 +115,8 @@ void launch_states(const Executable& kernel, const std::vector<Operand>& operand
   slot.queue().launch(*kernel.program, binding.arguments, range);
 }
 
-std::vector<Totals> reduce_in(std::size_t groups, const Value& value, const Reduction& reduction, std::size_t sets,
-                           Services& services) {
+std::vector<Totals> reduce_in(std::size_t groups, const Value& value, const Reduction& reduction,
+                              std::size_t sets, Services& services) {
   Device& device = *value.device;
   device.require_reachable();
   std::vector<Totals> totals(sets, {reduction.a, reduction.b});

@@ -13,7 +13,6 @@ namespace strictgpu::vector {
 
 // One total for each of the `sets` parameter sets.
 std::vector<schedule::Totals> reduce(const Value& value, const schedule::Reduction& reduction,
-                                     std::size_t sets,
-                                     Services& services);
+                                     std::size_t sets, Services& services);
 
 }  // namespace strictgpu::vector

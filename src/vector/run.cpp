@@ -52,7 +52,8 @@ Built build_map(const Value& place, const Fusion& fusion, Services& services) {
 
 void force_cycled(const Value& value, Services& services) {
   for (const Input& input : value.inputs) {
-    if (input.role != Role::vector || Fusion(*input.value).first_with(Role::cycled) == nullptr) continue;
+    if (input.role != Role::vector || Fusion(*input.value).first_with(Role::cycled) == nullptr)
+      continue;
     if (input.value->operation == Operation::identity()) force(*input.value, services);
     force_cycled(*input.value, services);
   }
@@ -198,8 +199,9 @@ std::shared_ptr<Value> results(const Value& value, std::size_t count, Services& 
   if (all->length == 0) return all;
   Fusion fusion(value);
   const Built built = build_map(value, fusion, services);
-  services.gather(run_elementwise(*built.kernel, operands_of(fusion), *all->array, services.poll, count),
-                  *value.device);
+  services.gather(
+      run_elementwise(*built.kernel, operands_of(fusion), *all->array, services.poll, count),
+      *value.device);
   return all;
 }
 

@@ -28,7 +28,7 @@ struct Services {
       build;
   Poll poll;
   std::optional<std::size_t> groups;  // in place of suited_groups()
-  Status status = 0;  // gathers what the kernels report
+  Status status = 0;                  // gathers what the kernels report
 
   // Throws if a loop hit its bound: the results are then of no use.
   void gather(Status reported, const Device& device);

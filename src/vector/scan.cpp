@@ -19,8 +19,9 @@ Checked scan(Value& x, Scan kind, Services& services) {
         {&source});
     const std::size_t tile = kGroupSize * job.depth();
     // Over a longer run, a float's error term would have errors of its own.
-    const std::size_t share = job.is_grouped() ? divided_up(x.length, job.filling() * tile) * tile
-                                               : std::max<std::size_t>(divided_up(x.length, 32768), 4096);
+    const std::size_t share = job.is_grouped()
+                                  ? divided_up(x.length, job.filling() * tile) * tile
+                                  : std::max<std::size_t>(divided_up(x.length, 32768), 4096);
     const std::size_t parts = divided_up(x.length, share);
     const auto pairs = job.array(result.value->array->type, 2 * parts);
     const auto powers = job.array(ScalarType::i32, parts);

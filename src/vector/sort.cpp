@@ -36,9 +36,20 @@ class Passes {
   }
 
   // `at` has the positions that go with `from`; without it they are 1, 2 and so on.
-  void run(const Array& from, const Array* at, const Array& to, const Array& to_at, unsigned shift) {
-    std::vector<Given> given = {to,      to_at,  from,   at != nullptr ? *at : to_at,
-                                at != nullptr, *counts_, *tiles_, count_, share_, parts_, shift, false};
+  void run(const Array& from, const Array* at, const Array& to, const Array& to_at,
+           unsigned shift) {
+    std::vector<Given> given = {to,
+                                to_at,
+                                from,
+                                at != nullptr ? *at : to_at,
+                                at != nullptr,
+                                *counts_,
+                                *tiles_,
+                                count_,
+                                share_,
+                                parts_,
+                                shift,
+                                false};
     job_.launch(counting_, given, parts_);
     const std::size_t together = job_.is_grouped() ? 32 : 1;
     for (const int stage : {0, 1}) {
@@ -71,8 +82,8 @@ Survey survey(Job& job, const SortKey& key, bool na_last, const Array& words, bo
   blanks["stores"] = to_string(stores);
   const Step step = job.step("keys", blanks);
   job.launch_each(step,
-                  {job.flags(), words, x.length, *x.array, at != nullptr ? *at : words, at != nullptr,
-                   shift, key.decreasing, na_last},
+                  {job.flags(), words, x.length, *x.array, at != nullptr ? *at : words,
+                   at != nullptr, shift, key.decreasing, na_last},
                   x.length);
   const auto flags = job.take_flags();
   return {std::uint64_t{flags[2]} << 32 | flags[1], flags[3]};
@@ -106,9 +117,9 @@ void narrow(Job& job, const Value& x, Source& source, std::vector<Target>& targe
   const auto bins = job.array(ScalarType::u32, std::size_t{1} << kBinBits);
   const auto listed = job.array(ScalarType::u32, 2 * kMostTargets);
   const std::size_t share = job.info().cuts_loops() ? 1024 : 4 * job.run_length();
-  const std::size_t groups = job.is_grouped()
-                                 ? std::min(job.filling(), divided_up(x.length, std::size_t{8} * kGroupSize))
-                                 : divided_up(x.length, share);
+  const std::size_t groups =
+      job.is_grouped() ? std::min(job.filling(), divided_up(x.length, std::size_t{8} * kGroupSize))
+                       : divided_up(x.length, share);
   for (unsigned left = key_bits(x); left > 0;) {
     std::vector<std::uint64_t> prefixes;
     std::vector<double> words;
@@ -123,10 +134,12 @@ void narrow(Job& job, const Value& x, Source& source, std::vector<Target>& targe
     left -= bits;
     job.write(words, *listed);
     job.clear(*bins);
-    job.launch(step, {job.flags(), *bins, *listed, prefixes.size(), left, bits, x.length, share}, groups);
+    job.launch(step, {job.flags(), *bins, *listed, prefixes.size(), left, bits, x.length, share},
+               groups);
     const std::vector<double> counts = job.read(*bins, bins->length);
     for (Target& target : targets) {
-      const auto which = std::find(prefixes.begin(), prefixes.end(), target.prefix) - prefixes.begin();
+      const auto which =
+          std::find(prefixes.begin(), prefixes.end(), target.prefix) - prefixes.begin();
       const std::size_t first = static_cast<std::size_t>(which) << bits;
       std::size_t bin = 0;
       for (; static_cast<double>(target.rank) >= counts.at(first + bin); ++bin) {
@@ -150,13 +163,15 @@ Sorted sort(const SortKey& key, bool na_last, Services& services) {
     const auto none = job.array(ScalarType::i32, 1);
     const Survey found = survey(job, key, na_last, *none, false);
     render::Blanks blanks = type_blank(x.type);
-    blanks.insert({{"carries", "0"}, {"falls", to_string(key.decreasing)}, {"last", to_string(na_last)}});
+    blanks.insert(
+        {{"carries", "0"}, {"falls", to_string(key.decreasing)}, {"last", to_string(na_last)}});
     Passes passes(job, x.length, blanks);
     std::shared_ptr<Value> sorted, spare;
     for (unsigned shift = 0; shift < key_bits(x); shift += 8) {
       if (!found.needs(shift)) continue;
       if (spare == nullptr) spare = job.value(x.type, x.length);
-      passes.run(sorted != nullptr ? *sorted->array : *x.array, nullptr, *spare->array, *none, shift);
+      passes.run(sorted != nullptr ? *sorted->array : *x.array, nullptr, *spare->array, *none,
+                 shift);
       std::swap(sorted, spare);
     }
     job.wait();
@@ -171,7 +186,8 @@ Sorted order(const std::vector<SortKey>& keys, bool na_last, Services& services)
   Sorted result;
   if (first.length == 0) return result;
   Job::run(first, services, [&](Job& job) {
-    Passes passes(job, first.length, {{"T", "int"}, {"carries", "1"}, {"falls", "0"}, {"last", "0"}});
+    Passes passes(job, first.length,
+                  {{"T", "int"}, {"carries", "1"}, {"falls", "0"}, {"last", "0"}});
     auto words = job.array(ScalarType::i32, first.length);
     auto spare_words = job.array(ScalarType::i32, first.length);
     std::shared_ptr<Value> at, spare;

@@ -110,6 +110,10 @@ test_that("sums over pairs keep the whole range of exp() and dnorm()", {
     }
     means <- function(x, ...) gpu_row_means(gpu_outer(put(x), numeric(16L), ...))
     expect_whole(means(x, function(x, y) exp(x - y) / 16) * 16, exp(x) / 16 * 16, 2, info = info)
+    at <- seq(-2, 2, length.out = 1003L)
+    kernels <- outer(put(at[1:300]), put(at), gpu_dnorm, sd = 0.25)
+    expect_whole(gpu_row_means(kernels), rowMeans(outer(at[1:300], at, dnorm, sd = 0.25)), 4, info = info)
+    expect_equal(sum(kernels), sum(outer(at[1:300], at, dnorm, sd = 0.25)), tolerance = 1e-15, info = info)
     for (sd in c(0.5, 1e-20, 0, Inf)) {
       # The error of a rounded score grows with its square.
       z <- c(seq(-5, 5, 0.37), 30, 1e200, Inf, NA)

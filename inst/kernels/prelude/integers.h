@@ -113,8 +113,8 @@ SG_ATOMIC(xor, x ^ y)
 
 // A card has instructions for words, and a loop would leave its warp divided.
 #if SG_CUDA
-#define SG_ATOMIC(name, native)                                                               \
-  SG_FN int atomic_##name(volatile int* place, int y) { return native((int*)place, y); }      \
+#define SG_ATOMIC(name, native)                                                          \
+  SG_FN int atomic_##name(volatile int* place, int y) { return native((int*)place, y); } \
   SG_FN uint atomic_##name(volatile uint* place, uint y) { return native((uint*)place, y); }
 SG_ATOMIC(xchg, atomicExch)
 SG_ATOMIC(min, atomicMin)

@@ -1,5 +1,6 @@
 // For the terms of a sum over pairs on a GPU, in double precision, where exp() is most of the work.
-// A table of 256 powers in local memory halves it. Each gives NaN for what it cannot do.
+// With a table of 256 powers in local memory, exp(x) is 2^(n / 256) times a short series. Each
+// function gives NaN for what it cannot do.
 
 #if SG_DOUBLE
 // The table's entry: 2^(k / 256 - 128).
@@ -9,33 +10,36 @@ SG_FN real sg_r_quick_power(int k) {
 }
 #endif
 
+// Added to n, it leaves in the low word the table's index, and above that an exponent's bits.
+#define SG_R_QUICK_ROUNDER (SG_ROUNDER + SG_R(294656.0))
+
 #if SG_DOUBLE
-// `factor` times exp(x), which is 2^(n / 256) exp(r) with |r| < 0.0014. The power of two comes last,
-// so that a subnormal result is rounded once. Below -768 that is 0, and from 512 on it is NaN.
-SG_FN real sg_r_quick_times_exp(real x, real factor, int may_rise, __local const real* powers) {
-  const real rounded = fma(x, SG_C(369.3299304675746), SG_ROUNDER);
-  const real whole = rounded - SG_ROUNDER;
-  const real r = fma(whole, SG_C(-9.058776616587108e-20), fma(whole, SG_C(-0.0027076061740622863), x));
-  const real series = fma(fma(fma(SG_C(0.041666666666666664), r, SG_C(0.16666667995434196)), r, 0.5), r, 1.0);
+// `series` times 2^(n / 256). The power of two comes last, so a subnormal result is rounded once.
+SG_FN real sg_r_quick_scaled(real series, real rounded, __local const real* powers) {
   const uint n = (uint)as_ulong(rounded);
-  const uint high = (uint)(as_ulong(x) >> 32);
-  uint scale = high >= 0xC0880000u ? 0u : (n >> 8 << 20) + (1151u << 20);
-  if (may_rise) scale = (int)high >= 0x40800000 ? 0x7FF80000u : scale;
-  const real power = powers[n & 255u];
-  return fma(power, series * r, power) * factor * as_double((ulong)scale << 32);
+  const int is_inside = (uint)(as_ulong(rounded) >> 32) == 0x43380000u;
+  const uint scale = n << 12 & (is_inside ? 0xFFF00000u : 0u);
+  return series * powers[n & 255u] * as_double((ulong)scale << 32);
 }
 #endif
 
 #if SG_DOUBLE
+// Within 2 ULP, below 512.
 SG_FN real sg_r_quick_exp(real x, __local const real* powers) {
-  return sg_r_quick_times_exp(x, 1.0, 1, powers);
+  const real rounded = fma(x, SG_C(369.3299304675746), SG_R_QUICK_ROUNDER);
+  const real n = rounded - SG_R_QUICK_ROUNDER;
+  const real r = fma(n, SG_C(-9.058776616587108e-20), fma(n, SG_C(-0.0027076061740622863), x));
+  const real rest = fma(fma(SG_C(0.041666666666666664), r, SG_C(0.16666667995434195)), r, 0.5);
+  const ulong spoiled = (int)(as_ulong(x) >> 32) >= 0x40800000 ? as_ulong(SG_NAN) : 0u;
+  const real one = as_double(as_ulong(1.0) | spoiled);
+  return sg_r_quick_scaled(fma(fma(rest, r, 1.0), r, one), rounded, powers);
 }
 #endif
 
 #if SG_DOUBLE
-// 1 / (sd * sqrt(2)).
+// An offset from the mean times this, squared, is -n.
 SG_FN real sg_r_quick_inverse(real sd) {
-  return sd > 1e-9 && sd < 1e100 ? 0.7071067811865476 / sd : SG_NAN;
+  return sd > 1e-9 && sd < 1e100 ? 13.589148804608305 / sd : SG_NAN;
 }
 #endif
 
@@ -43,6 +47,10 @@ SG_FN real sg_r_quick_inverse(real sd) {
 // As in stats, the standard score is rounded before it is squared.
 SG_FN real sg_r_quick_dnorm(real offset, real inverse, __local const real* powers) {
   const real z = offset * inverse;
-  return sg_r_quick_times_exp(-z * z, inverse * 0.5641895835477563, 0, powers);
+  const real rounded = fma(-z, z, SG_R_QUICK_ROUNDER);
+  const real r = fma(-z, z, SG_R_QUICK_ROUNDER - rounded);
+  real series = fma(inverse * 6.574285387652636e-14, r, inverse * 9.712322234708004e-11);
+  series = fma(fma(series, r, inverse * 1.0761153028925916e-07), r, inverse * 7.948831799848278e-05);
+  return sg_r_quick_scaled(fma(series, r, inverse * 0.029357414959364104), rounded, powers);
 }
 #endif
