@@ -47,7 +47,9 @@ gpu_boot <- function(data, statistic, R, strata = NULL, ..., # nolint: object_na
   inputs <- rlang::env(baseenv(), data = data, statistic = statistic, extra = extra, n = n)
   indices <- if (is.null(strata)) quote(sample.int(n, n, TRUE)) else within_strata(strata, inputs)
   passed <- sapply(names(extra), function(name) call("[[", quote(extra), match(name, names(extra))))
-  t <- simulated(as.call(c(quote(statistic), quote(data), indices, passed)), inputs, R, precision, device)
+  t <- simulated(
+    as.call(c(quote(statistic), quote(data), indices, passed)), inputs, R, precision, device
+  )
   t <- if (is.matrix(t)) unname(t(t)) + 0 else `dim<-`(as.double(t), c(R, 1L))
   t0 <- statistic(data, seq_len(n), ...)
   result <- list(
@@ -61,7 +63,9 @@ gpu_boot <- function(data, statistic, R, strata = NULL, ..., # nolint: object_na
   structure(result, class = c("gpu_boot", "boot"), boot_type = "boot")
 }
 
-boot_options <- c("sim", "stype", "L", "m", "weights", "ran.gen", "mle", "simple", "parallel", "ncpus", "cl")
+boot_options <- c(
+  "sim", "stype", "L", "m", "weights", "ran.gen", "mle", "simple", "parallel", "ncpus", "cl"
+)
 
 # The call that draws positions within `strata`, from tables that it puts among the `inputs`.
 within_strata <- function(strata, inputs) {
@@ -83,7 +87,8 @@ jackknife_of <- function(extra) {
   function(result, index) {
     statistic <- function(data, i) do.call(result$statistic, c(list(data, i), extra))
     boot::empinf(
-      data = values_of(result$data, asked = TRUE), statistic = statistic, type = "jack", stype = "i",
+      data = values_of(result$data, asked = TRUE), statistic = statistic, type = "jack",
+      stype = "i",
       index = index, strata = result$strata
     )
   }
@@ -107,6 +112,7 @@ jackknife_of <- function(extra) {
   if (!identical(topenv(asking), asNamespace("boot"))) {
     return(NULL)
   }
-  is_wanted <- any(asking$type %in% c("all", "bca")) && is.null(asking$t.o) && !is.null(asking$index)
+  is_wanted <- any(asking$type %in% c("all", "bca")) && is.null(asking$t.o) &&
+    !is.null(asking$index)
   if (is_wanted) x[["influence"]](x, min(asking$index[[1L]], length(x[["t0"]])))
 }

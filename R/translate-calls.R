@@ -113,7 +113,7 @@ translation_advice <- local({
     advice("Work the statistic out, as with `cor()` or `rank()`.", "cor.test", "wilcox.test"),
     advice("For one predictor, the slope is `cov(x, y) / var(x)`.", "lm", "coef", "lm.fit"),
     advice("Take each group apart, as in `mean(x[g == \"a\"])`.", "tapply", "table", "aggregate"),
-    advice("Name each column with its table, as in `d$x[i]`.", "with", "subset"),
+    advice("Take one column at a time, as in `d$x[i]`.", "subset", "colMeans", "rowMeans"),
     advice("Return NA or NaN, and test the result.", "stop", "warning", "stopifnot", "tryCatch"),
     advice("Return the value, and print the result.", "print", "cat", "message"),
     advice("Use `if` and `else`.", "switch"),
@@ -157,18 +157,23 @@ translate_found <- function(fn, name, expr, scope) {
   if (scope$is_ours && identical(environment(fn), the_namespace())) {
     return(translate_inlined(fn, expr, scope))
   }
-  if (isTRUE(name %in% c("==", "!=", "%in%")) && length(expr) == 3L && is_foreign(fn)) {
-    for (side in if (name == "%in%") 3L else 3:2) {
-      text <- outside_text(expr[[side]], scope)
-      if (!is.null(text)) {
-        return(translate_level_test(name, expr[[5L - side]], text, scope))
-      }
-    }
+  if (identical(fn, with) && length(expr) == 3L) {
+    return(translate_with(match_arguments(with, expr), expr, scope))
+  }
+  comparison <- if (is_foreign(fn)) string_comparison(name, expr, scope)
+  if (!is.null(comparison)) {
+    return(comparison)
   }
   known <- known_function(fn, name)
   if (!is.null(known$whole)) {
     is_captured <- !scope$is_ours && is_settled(expr, scope)
-    return(if (is_captured) capture(expr, scope) else translate_vector_call(name, known$whole, expr, scope))
+    return(
+      if (is_captured) {
+        capture(expr, scope)
+      } else {
+        translate_vector_call(name, known$whole, expr, scope)
+      }
+    )
   }
   if (!is.null(known$distribution)) {
     return(translate_distribution(known$distribution, expr, scope))
@@ -186,8 +191,8 @@ abort_foreign <- function(expr, name) {
   abort_translation(expr, "A kernel cannot make this call.", unname(advice))
 }
 
-# Whether R can work the call `expr` out once for all elements: it draws nothing, and reads only from
-# outside, and there from a vector.
+# Whether R can work the call `expr` out once for all elements: it draws nothing, and reads only
+# from outside, and there from a vector.
 is_settled <- function(expr, scope) {
   variables <- all.vars(expr)
   if (!all(vapply(variables, function(name) is_outside(as.name(name), scope), NA))) {
@@ -195,7 +200,9 @@ is_settled <- function(expr, scope) {
   }
   pure <- c(names(base_functions()), names(vector_readers()), "c", "(", "[", "[[", "$")
   called <- setdiff(all.names(expr), variables)
-  is_own <- function(name) is_foreign(get0(name, scope$env, mode = "function")) && is.null(scope$functions[[name]])
+  is_own <- function(name) {
+    is_foreign(get0(name, scope$env, mode = "function")) && is.null(scope$functions[[name]])
+  }
   all(called %in% pure) && all(vapply(called, is_own, NA)) &&
     any(vapply(variables, function(name) NROW(get0(name, scope$env)) > 1L, NA))
 }
@@ -220,7 +227,9 @@ called_function <- function(expr, scope) {
     }
     is_rs_own <- is_foreign(fn) && !is.null(base_functions()[[name]]) &&
       identical(fn, r_function(name))
-    if (!scope$is_ours && (!is_rs_own || scope$found$is_whole)) assume(call("get0", name, mode = "function"), scope)
+    if (!scope$is_ours && (!is_rs_own || scope$found$is_whole)) {
+      assume(call("get0", name, mode = "function"), scope)
+    }
     return(fn)
   }
   if (is_outside(head, scope)) assume(head, scope)
@@ -232,7 +241,8 @@ known_function <- function(fn, name) {
     return(NULL)
   }
   whole <- if (!is.null(name)) c(vector_makers(), vector_readers())[[name]]
-  if (!is.null(whole) && identical(fn, stats_function(name) %||% get0(name, asNamespace("utils")))) {
+  own <- if (!is.null(whole)) stats_function(name) %||% get0(name, asNamespace("utils"))
+  if (identical(fn, own)) {
     return(list(whole = whole))
   }
   builders <- base_functions()
@@ -279,7 +289,9 @@ translate_base <- function(build, expr, scope) {
       return(elementwise_tree(trees, function(x) do.call(build, x), scope, size))
     }
     if (rlang::is_call(expr, c("isTRUE", "isFALSE"))) trees <- lapply(trees, scalar_of)
-    if (rlang::is_call(expr, c("is.na", "as.integer", "as.numeric"))) trees[[1L]]$vector$levels <- NULL
+    if (rlang::is_call(expr, c("is.na", "as.integer", "as.numeric"))) {
+      trees[[1L]]$vector$levels <- NULL
+    }
     tree <- elementwise_tree(trees, function(x) do.call(build, x), scope)
     if (is_vector(tree) && startsWith(rlang::call_name(expr), "as.")) tree$vector$names <- NULL
     tree

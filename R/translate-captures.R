@@ -98,7 +98,8 @@ translate_part <- function(expr, scope) {
     return(capture(expr, scope))
   }
   is_index <- length(expr) == 3L && !rlang::is_call(expr, "$") && !rlang::is_missing(expr[[3L]])
-  if (is_index && is_outside(expr[[2L]], scope) && !scope$found$is_whole && is_plain_outside(expr, scope)) {
+  if (is_index && is_outside(expr[[2L]], scope) && !scope$found$is_whole &&
+    is_plain_outside(expr, scope)) {
     return(after(translate(expr[[3L]], scope), function(index) captured_part(expr, index, scope)))
   }
   after(translate(expr[[2L]], scope), function(tree) {
@@ -131,8 +132,8 @@ captured_part <- function(expr, index, scope) {
   )))
 }
 
-# For a captured vector: its `size`, the `setup` that must come first, and `at`, which gives the tree
-# of the element at a position.
+# For a captured vector: its `size`, the `setup` that must come first, and `at`, which gives the
+# tree of the element at a position.
 #
 # A few numbers are passed one by one. More are a table, which is uploaded at each call.
 indexed_vector <- function(expr, scope) {

@@ -12,10 +12,10 @@
 #'   `factorial()` and `lfactorial()`.
 #' * `ifelse()`, `pmin()`, `pmax()`, `is.na()`, `is.nan()`, `is.finite()`, `is.infinite()`,
 #'   `isTRUE()`, `isFALSE()`, `as.numeric()`, `as.integer()` and `as.logical()`.
-#' * Every distribution function that the package has, under its stats name. Random numbers are
-#'   drawn one at a time: `rnorm(1)` and `rnorm(length(x))` both mean one for this element.
+#' * Every distribution function that the package has, under its stats name. For an argument `x`,
+#'   `rnorm(1)` and `rnorm(length(x))` both mean one draw for this element.
 #' * Variables, defaults, `if` and `else`, `return()`, `while`, `repeat`, `break`, `next`, and `for`
-#'   over `a:b`, `seq_len()`, `seq(a, b, by)`, `c(...)` or a captured vector.
+#'   over `a:b`, `seq_len()`, `seq(a, b, by)`, or a local or captured vector.
 #' * Scalars from outside the function, such as `a`, `theta[1]` or `control$tol`. They are read at
 #'   each call, as R would, and a new value needs no new compilation.
 #' * Elements of a vector from outside, such as `b[g]`. It may be of any length, and a `gpu_vector`.
@@ -23,6 +23,30 @@
 #'   branch or a loop can be called only there.
 #'
 #' Anything else is an error that shows the call.
+#'
+#' @section Local vectors:
+#' An element's work may hold vectors of its own. So may the code of [gpu_replicate()] and
+#' [gpu_boot()].
+#'
+#' * They are made by draws such as `rnorm(20)`, by `sample()`, `sample.int()`, `c()`, `:`, `seq()`,
+#'   `seq_len()`, `seq_along()`, `rep()`, `rep_len()`, `numeric()` and its kin; or are captured.
+#' * All of the above works on them by element. They take subscripts by position, by a logical, by
+#'   name, or with a minus sign, also in `x[i] <- value`.
+#' * `length()`, `sum()`, `prod()`, `min()`, `max()`, `range()`, `any()`, `all()`, `anyNA()`,
+#'   `mean()`, `weighted.mean()`, `var()`, `sd()`, `cov()`, `cor()`, `median()`, `quantile()`,
+#'   `IQR()`, `mad()`, `rev()`, `diff()`, `head()`, `tail()`, `which()`, `which.min()`,
+#'   `which.max()` and `%in%` take any length.
+#' * `sort()`, `order()`, `rank()`, `unique()`, `duplicated()` and the cumulative functions store
+#'   their vector, as does changing one in place, or in a branch or a loop. It may then have 4,096
+#'   values, and all of them 8,192, and its length must not come from an argument or a draw.
+#' * A captured data frame or matrix gives its columns, as in `d$x[i]`, `d[i, "x"]`, `d[i, ]$x` and
+#'   `with()`. A factor may be compared with a string.
+#' * A vector as the function's value gives a matrix with a column for each element, as [sapply()]
+#'   does.
+#'
+#' A vector cannot grow: an assignment outside it makes the function's value `NA`. A position below
+#' 1 gives `NA`, unless the subscript is written with its minus sign. `min()`, `max()`, `median()`
+#' and `quantile()` always give doubles.
 #'
 #' @section Where a kernel differs from R:
 #' * Where R would stop because a condition is `NA`, the function that holds it returns `NA` for
@@ -202,7 +226,9 @@ keyed_arguments <- function(bound) {
 
 # A matrix with a column for each element.
 run_several <- function(bound, stays, n, state) {
-  pending <- cpp_call(bound$operation, keyed_arguments(bound), TRUE, n, state$precision, state$device)
+  pending <- cpp_call(
+    bound$operation, keyed_arguments(bound), TRUE, n, state$precision, state$device
+  )
   labels <- list(bound$results$names, names(pending))
   shape <- list(
     dim = as.integer(c(bound$results$count, length(pending))),

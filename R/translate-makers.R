@@ -1,7 +1,7 @@
-# The functions of R that make local vectors, or take whole ones. Each here takes the scope, and then
-# its arguments' trees under R's own names. translate-statistics.R has those that are written in R.
+# The functions of R that make local vectors, or take whole ones. Each here takes the scope, and
+# then its arguments' trees under R's own names. translate-statistics.R has those that are written
+# in R.
 
-# c()
 combined <- function(trees, scope) {
   trees <- lapply(trees, numbers_of, scope)
   vectors <- lapply(trees, `[[`, "vector")
@@ -11,7 +11,9 @@ combined <- function(trees, scope) {
   setup <- lapply(trees, setup_of)
   ends <- list()
   for (vector in vectors) {
-    end <- sized(operation("+", c(list(constant(0L)), ends)[[length(ends) + 1L]], vector$size), scope)
+    end <- sized(
+      operation("+", c(list(constant(0L)), ends)[[length(ends) + 1L]], vector$size), scope
+    )
     ends <- c(ends, list(end$size))
     setup <- c(setup, end$setup)
   }
@@ -26,7 +28,9 @@ combined <- function(trees, scope) {
   are_single <- all(vapply(vectors, has_size, NA, 1L))
   at <- function(k) {
     tests <- lapply(ends, function(end) operation("isTRUE", operation("<", k, end)))
-    first <- Position(function(test) !is_constant(test) || test$value, tests, nomatch = length(tests))
+    first <- Position(
+      function(test) !is_constant(test) || test$value, tests, nomatch = length(tests)
+    )
     if (is_constant(tests[[first]])) {
       return(part(first, k))
     }
@@ -45,8 +49,13 @@ combined <- function(trees, scope) {
 combined_names <- function(vectors, scope) {
   is_named <- !is.null(names(vectors)) || any(lengths(lapply(vectors, `[[`, "names")) > 0L)
   bounds <- lapply(vectors, function(v) bound_of(v$size))
-  if (is_named && all(vapply(bounds, function(bound) bound$sure && bound$most <= longest_store, NA))) {
-    names(do.call(c, Map(function(v, bound) rlang::set_names(logical(bound$most), v$names), vectors, bounds)))
+  is_short <- function(bound) bound$sure && bound$most <= longest_store
+  if (is_named && all(vapply(bounds, is_short, NA))) {
+    names(
+      do.call(
+        c, Map(function(v, bound) rlang::set_names(logical(bound$most), v$names), vectors, bounds)
+      )
+    )
   }
 }
 
@@ -58,7 +67,9 @@ make_sequence <- function(scope, from = constant(1L), to = NULL, by = NULL, leng
   if (is.null(by) && is.null(length.out) && isTRUE(start %% 1 == 0 && abs(start) < 2^31)) {
     from <- node("{", list(from, constant(as.integer(start))))
   }
-  held <- lasting(Filter(Negate(is.null), list(from = from, to = to, by = by, n = length.out)), scope)
+  held <- lasting(
+    Filter(Negate(is.null), list(from = from, to = to, by = by, n = length.out)), scope
+  )
   x <- held$values
   span <- if (!is.null(to)) operation("-", operation("as.double", x$to), x$from)
   step <- x$by %||% if (is.null(to)) {
@@ -68,7 +79,9 @@ make_sequence <- function(scope, from = constant(1L), to = NULL, by = NULL, leng
   } else {
     operation("/", span, node("pmax", list(less_one(x$n), constant(1), constant(FALSE))))
   }
-  n <- x$n %||% plus_one(operation("floor", operation("+", operation("/", span, step), constant(1e-10))))
+  n <- x$n %||% plus_one(
+    operation("floor", operation("+", operation("/", span, step), constant(1e-10)))
+  )
   size <- sized(n, scope)
   at <- function(k) operation("+", x$from, operation("*", k, step))
   vector_tree(new_vector(size$size, at), scope, c(held$setup, size$setup))
@@ -88,11 +101,18 @@ make_repeat <- function(scope, x, times = constant(1L), each = constant(1L), len
   }
   each <- sized(each, scope)
   times <- sized(times, scope)
-  size <- sized(length.out %||% Reduce(function(a, b) operation("*", a, b), list(x$vector$size, each$size, times$size)), scope)
+  size <- sized(
+    length.out %||% Reduce(
+      function(a, b) operation("*", a, b), list(x$vector$size, each$size, times$size)
+    ),
+    scope
+  )
   at <- function(k) {
     recycled_at(x$vector, operation("%/%", k, each$size), NULL, scope)
   }
-  vector <- new_vector(size$size, at, from = list(x$vector), outside = FALSE, levels = x$vector$levels)
+  vector <- new_vector(
+    size$size, at, from = list(x$vector), outside = FALSE, levels = x$vector$levels
+  )
   vector_tree(vector, scope, c(list(setup_of(x)), each$setup, times$setup, size$setup))
 }
 
@@ -116,86 +136,10 @@ make_length <- function(scope, x) {
   }
   x$vector[c("levels", "frame")] <- NULL
   count <- run_steps(local_call(local_count, list(x = x), scope))
-  count$bound <- list(most = bound_of(vector$size)$most, sure = isTRUE(vector$sure) && bound_of(vector$size)$sure)
+  count$bound <- list(
+    most = bound_of(vector$size)$most, sure = isTRUE(vector$sure) && bound_of(vector$size)$sure
+  )
   count
-}
-
-# The room for a new vector's random numbers, and the `setup` that gives it a key.
-new_draws <- function(scope) {
-  scope$found$random <- TRUE
-  room <- node("draws", name = temporary(scope, "draws"))
-  list(room = room, setup = node("reseed", list(room, variable("^stream")), acts = TRUE))
-}
-
-# `n` draws of a kernel family, whose `parameters` are recycled.
-make_draws <- function(scope, family, n, parameters) {
-  size <- sized(if (is_vector(n) && !has_size(n$vector, 1L)) make_length(scope, n) else n, scope)
-  draws <- new_draws(scope)
-  places <- vector_tree(new_vector(size$size, identity, random = TRUE), scope)
-  tree <- elementwise_tree(c(list(places), parameters), scope = scope, size = size$size, function(x) {
-    if (family == "norm") {
-      return(family_node("r", family, c(list(draws$room), x), "nth"))
-    }
-    family_node("r", family, c(list(node("nth_stream", list(draws$room, x[[1L]]))), x[-1L]))
-  })
-  tree$vector[c("names", "outside")] <- list(NULL, FALSE)
-  node("{", c(size$setup, list(draws$setup, tree)))
-}
-
-# `size` positions, each up to `most`, by the operation `op`. `most` may be a vector.
-make_positions <- function(scope, most, size, op = "nth_resampled") {
-  size <- sized(size, scope)
-  draws <- new_draws(scope)
-  if (is_vector(most)) {
-    limit <- list(setup = list(setup_of(most)))
-    limit_at <- most$vector$at
-  } else {
-    limit <- sized(most, scope)
-    limit_at <- function(k) limit$size
-  }
-  offsets <- function(k) node(op, list(draws$room, k, operation("as.integer", limit_at(k))))
-  at <- function(k) {
-    operation("ifelse", operation(">", limit_at(k), constant(0L)), plus_one_whole(offsets(k)), constant(NA))
-  }
-  vector <- new_vector(size$size, at, random = TRUE)
-  if (!is_vector(most) && isTRUE(limit$size$value > 0)) vector[c("offsets", "most")] <- list(offsets, limit$size)
-  vector_tree(vector, scope, c(limit$setup, size$setup, list(draws$setup)))
-}
-
-make_sample_int <- function(scope, n, size = NULL, replace = constant(FALSE), prob = NULL) {
-  most <- sized(n, scope)
-  count <- sized(size %||% most$size, scope)
-  is_single <- is_constant(count$size) && count$size$value <= 1L
-  replaces <- required_value(replace, scope, "replace")
-  if (!replaces && isTRUE(static_value(operation(">", count$size, most$size)))) {
-    refuse_vector(scope, "The sample is larger than the population.", "Use `replace = TRUE`.")
-  }
-  if (!is.null(prob) && !replaces && !is_single) {
-    refuse_vector(scope, "A kernel takes `prob` only with replacement.", "Draw one at a time, in a loop.")
-  }
-  args <- list(n = most$size, size = count$size)
-  tree <- if (!is.null(prob)) {
-    run_steps(local_call(local_weighted_sample, c(args, list(prob = prob)), scope))
-  } else if (replaces || is_single) {
-    make_positions(scope, most$size, count$size)
-  } else if (isTRUE(static_value(most$size) > longest_cache) && is_constant(count$size)) {
-    make_positions(scope, most$size, count$size, "nth_shuffled")
-  } else {
-    run_steps(local_call(local_shuffle, args, scope))
-  }
-  node("{", c(most$setup, count$setup, list(tree)))
-}
-
-make_sample <- function(scope, x, size = NULL, replace = constant(FALSE), prob = NULL) {
-  if (!is_vector(x) || has_size(x$vector, 1L) && is.null(x$vector$levels)) {
-    return(make_sample_int(scope, x, size, replace, prob))
-  }
-  if (!is.null(x$vector$frame)) {
-    refuse_vector(scope, "This would sample a table's columns.", "Use `d[sample(nrow(d)), ]`.")
-  }
-  x <- unmasked(x, scope)
-  places <- make_sample_int(scope, x$vector$size, size, replace, prob)
-  node("{", list(setup_of(x), subscripted(vector_tree(x$vector, scope), places, scope)))
 }
 
 required_value <- function(tree, scope, name) {
@@ -212,7 +156,11 @@ required_value <- function(tree, scope, name) {
 # A function of all its arguments together, such as sum().
 of_all <- function(fn) {
   function(scope, ..., na.rm = constant(FALSE)) {
-    x <- if (...length() == 1L) numbers_of(..1, scope, masked = TRUE) else combined(list(...), scope)
+    x <- if (...length() == 1L) {
+      numbers_of(..1, scope, masked = TRUE)
+    } else {
+      combined(list(...), scope)
+    }
     if (required_value(na.rm, scope, "na.rm")) x <- make_without_na(scope, x)
     local_call(fn(), list(x = x), scope)
   }
@@ -226,7 +174,10 @@ make_without_na <- function(scope, x) {
     if (is.null(vector$keep)) own else node("&&", list(vector$keep(k), own))
   }
   sure <- is.null(vector$keep) || isTRUE(vector$sure)
-  vector_tree(new_vector(vector$size, vector$at, keep = keep, sure = sure, from = list(vector)), scope, list(setup_of(x)))
+  vector_tree(
+    new_vector(vector$size, vector$at, keep = keep, sure = sure, from = list(vector)), scope,
+    list(setup_of(x))
+  )
 }
 
 make_quantile <- function(scope, x, probs = NULL, na.rm = constant(FALSE), names = constant(TRUE),
@@ -249,7 +200,9 @@ static_values <- function(vector) {
   if (!is.null(vector$captured)) {
     return(values_of(assume(vector$captured$expr, vector$captured$scope)))
   }
-  values <- lapply(seq_len(vector$size$value) - 1L, function(k) static_value(vector$at(constant(k))))
+  values <- lapply(
+    seq_len(vector$size$value) - 1L, function(k) static_value(vector$at(constant(k)))
+  )
   if (all(lengths(values) == 1L)) unlist(values)
 }
 
@@ -279,7 +232,11 @@ vector_makers <- function() {
 vector_readers <- function() {
   list(
     length = function(scope, x) {
-      if (is.null(x$vector$frame)) make_length(scope, x) else refuse_vector(scope, "This is a table.", "Use `nrow()`.")
+      if (is.null(x$vector$frame)) {
+        make_length(scope, x)
+      } else {
+        refuse_vector(scope, "This is a table.", "Use `nrow()`.")
+      }
     },
     nrow = make_rows, NROW = make_length, unname = without_names, quantile = make_quantile,
     seq_along = function(scope, along.with) make_counting(scope, make_length(scope, along.with)),
@@ -292,7 +249,8 @@ vector_readers <- function() {
     sort = local_sort, rank = local_rank, order = local_order, rev = local_rev, diff = local_diff,
     cumsum = local_cumsum, cumprod = local_cumprod, cummin = local_cummin, cummax = local_cummax,
     which = local_which, which.min = local_which_min, which.max = local_which_max,
-    head = local_head, tail = local_tail, "%in%" = local_in
+    head = local_head, tail = local_tail, "%in%" = local_in, anyNA = local_any_na,
+    duplicated = local_duplicated, unique = local_unique
   )
 }
 
@@ -322,11 +280,14 @@ translate_each_of <- function(expr, scope) {
   fn <- eval(expr[[3L]], scope$env)
   after(translate_all(as.list(expr)[-c(1L, 3L)], scope), function(trees) {
     values <- vector_of(trees[[1L]], scope)
-    others <- lapply(trees[-1L], function(tree) if (is_vector(tree)) tree else vector_of(tree, scope))
+    others <- lapply(
+      trees[-1L], function(tree) if (is_vector(tree)) tree else vector_of(tree, scope)
+    )
     passed <- Map(others, trees[-1L], f = function(tree, given) {
       if (is_vector(given)) vector_tree(tree$vector, scope) else tree$vector$at(constant(0L))
     })
-    vector <- new_vector(values$vector$size, from = lapply(c(list(values), others), `[[`, "vector"), function(k) {
+    from <- lapply(c(list(values), others), `[[`, "vector")
+    vector <- new_vector(values$vector$size, from = from, function(k) {
       args <- rlang::set_names(c(list(values$vector$at(k)), passed), names(formals(fn)))
       scalar_of(run_steps(inline_call(fn, args, scope, is_ours = TRUE)))
     })
@@ -344,6 +305,14 @@ translate_vector_call <- function(name, build, expr, scope) {
       "Its `%s()` takes %s.", name, toString(backticked(names(formals(signature))))
     ))
   })
+  for (choice in if (name != "c") intersect(names(args), names(local_choices))) {
+    choices <- local_choices[[choice]]
+    args[[choice]] <- pmatch(c(outside_text(args[[choice]], scope), "")[[1L]], choices)
+    if (is.na(args[[choice]])) {
+      advice <- sprintf("It may be %s.", toString(quoted(choices)))
+      abort_translation(expr, sprintf("A kernel cannot take this `%s`.", choice), advice)
+    }
+  }
   after(translate_all(args, scope), function(trees) {
     note_call(expr, scope)
     is_allowed <- scope$found$is_whole || scope$is_ours || !name %in% names(vector_readers())

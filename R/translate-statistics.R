@@ -2,6 +2,11 @@
 # their loops are sure to end, so they have no bound. An `if` on known() is settled as it is read.
 # None stores a vector unless it says owned().
 
+# The strings that arguments of these names may be. Each is passed as its position.
+local_choices <- list(
+  use = c("everything", "complete.obs", "pairwise.complete.obs"), method = c("pearson", "spearman")
+)
+
 known <- function(x) x
 owned <- function(x) x
 without_na <- function(x) x[!is.na(x)]
@@ -61,6 +66,8 @@ local_any <- function(x) {
   found
 }
 
+local_any_na <- function(x) any(is.na(x))
+
 local_all <- function(x) !local_any(!x)
 
 local_mean <- function(x, trim = 0, na.rm = FALSE) {
@@ -99,7 +106,17 @@ local_cov <- function(x, y) {
   ifelse(n < 2L | n != length(y), NA, sum((x - mean(x)) * (y - mean(y))) / (n - 1L))
 }
 
-local_cor <- function(x, y) {
+# For `use` and `method`, see local_choices.
+local_cor <- function(x, y, use = 1L, method = 1L) {
+  if (known(use > 1L)) {
+    is_complete <- !is.na(x) & !is.na(y)
+    x <- x[is_complete]
+    y <- y[is_complete]
+  }
+  if (known(method > 1L)) {
+    x <- local_rank(x) + ifelse(anyNA(x), NA, 0)
+    y <- local_rank(y) + ifelse(anyNA(y), NA, 0)
+  }
   dx <- x - mean(x)
   dy <- y - mean(y)
   size <- sqrt(local_real_sum(dx^2)) * sqrt(local_real_sum(dy^2))
@@ -283,9 +300,22 @@ local_in <- function(x, table) each_of(x, local_is_in, table)
 local_is_in <- function(value, table) {
   found <- FALSE
   for (other in c(table)) {
-    found <- found | isTRUE(value == other) | is.na(value) & is.na(other) & is.nan(value) == is.nan(other)
+    found <- found | isTRUE(value == other) |
+      is.na(value) & is.na(other) & is.nan(value) == is.nan(other)
   }
   isTRUE(found)
+}
+
+local_duplicated <- function(x) {
+  x <- owned(x)
+  each_of(seq_along(x), local_is_repeat, x)
+}
+
+local_is_repeat <- function(place, x) local_is_in(x[[place]], x[seq_len(place - 1L)])
+
+local_unique <- function(x) {
+  x <- owned(x)
+  x[!local_duplicated(x)]
 }
 
 # The `places` that remain without those that are left `out`.

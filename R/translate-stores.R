@@ -23,8 +23,8 @@ new_store <- function(vectors, scope, kind = "array") {
       "This needs %.0f values stored. A kernel can store %d in a vector, and %d in all.",
       most, longest_store, all_stores
     ), paste(
-      "Arithmetic, subscripts, `sample()`, `mean()`, `sd()`, `cor()` and `quantile()` store nothing.",
-      "Use those, outside any `if` or loop."
+      "Arithmetic, subscripts, `sample()`, `mean()`, `sd()`, `cor()` and `quantile()` store",
+      "nothing. Use those, outside any `if` or loop."
     ))
   }
   sizes <- unique(lapply(vectors, fixed_size))

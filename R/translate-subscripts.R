@@ -49,7 +49,10 @@ element_at <- function(vector, position, scope) {
 }
 
 is_inside <- function(position, size) {
-  operation("isTRUE", operation("&", operation(">=", position, constant(1L)), operation("<=", position, size)))
+  operation(
+    "isTRUE",
+    operation("&", operation(">=", position, constant(1L)), operation("<=", position, size))
+  )
 }
 
 # `vector`, without a mask, at the positions that `index` has.
@@ -59,12 +62,16 @@ gathered <- function(vector, index, scope) {
   through <- function(read) function(k) with_cheap(index$offsets(k), scope, read)
   at <- if (is_within) through(vector$at) else function(k) element_at(vector, index$at(k), scope)
   result <- new_vector(index$size, at, from = list(vector, index), outside = FALSE)
-  result[c("keep", "sure", "levels", "frame")] <- list(index$keep, index$sure, vector$levels, vector$frame)
+  result[c("keep", "sure", "levels", "frame")] <- list(
+    index$keep, index$sure, vector$levels, vector$frame
+  )
   if (is_within && !is.null(vector$offsets)) {
     result[c("offsets", "most")] <- list(through(vector$offsets), vector$most)
   }
   if (!is.null(vector$names) && !index$random && isTRUE(fixed_size(index) <= 64L)) {
-    places <- lapply(seq_len(index$size$value) - 1L, function(k) static_value(index$at(constant(k))))
+    places <- lapply(
+      seq_len(index$size$value) - 1L, function(k) static_value(index$at(constant(k)))
+    )
     if (all(lengths(places) == 1L) && all(unlist(places) >= 1, na.rm = TRUE)) {
       result$names <- vector$names[unlist(places)]
     }
@@ -74,7 +81,8 @@ gathered <- function(vector, index, scope) {
 
 # The vector `tree` where the logical vector `mask` is not FALSE.
 masked <- function(tree, mask, scope) {
-  shares <- identical(tree$vector$keep, mask$vector$keep) && identical(tree$vector$size, mask$vector$size)
+  shares <- identical(tree$vector$keep, mask$vector$keep) &&
+    identical(tree$vector$size, mask$vector$size)
   if (!shares) {
     tree <- unmasked(tree, scope)
     mask <- unmasked(mask, scope)
@@ -91,7 +99,9 @@ masked <- function(tree, mask, scope) {
     own <- operation("!", operation("isFALSE", test(k)))
     if (is.null(vector$keep)) own else node("&&", list(vector$keep(k), own))
   }
-  result <- new_vector(common$size, at, keep = keep, from = list(vector, mask$vector), outside = FALSE)
+  result <- new_vector(
+    common$size, at, keep = keep, from = list(vector, mask$vector), outside = FALSE
+  )
   result[c("levels", "frame")] <- list(vector$levels, vector$frame)
   vector_tree(result, scope, c(list(setup_of(tree), setup_of(mask)), common$setup))
 }
@@ -104,7 +114,9 @@ translate_subscript <- function(expr, names, scope) {
   }
   text <- outside_text(expr, scope)
   if (!is.null(text)) {
-    if (!all(text %in% names)) abort_translation(expr, "There is no such name here.", "Use a position.")
+    if (!all(text %in% names)) {
+      abort_translation(expr, "There is no such name here.", "Use a position.")
+    }
     return(combined(lapply(match(text, names), constant), scope))
   }
   is_negative <- rlang::is_call(expr, "-", n = 1L)
@@ -116,10 +128,13 @@ translate_subscript <- function(expr, names, scope) {
 
 # The strings that `expr` is, or names outside the kernel; or NULL.
 outside_text <- function(expr, scope) {
-  is_text <- function(x) is.character(x) || rlang::is_call(x, "c") && all(vapply(x[-1L], is.character, NA))
+  is_text <- function(x) {
+    is.character(x) || rlang::is_call(x, "c") && all(vapply(x[-1L], is.character, NA))
+  }
   if (is_text(expr)) {
     eval(expr, baseenv())
-  } else if (is.name(expr) && is_outside(expr, scope) && is.character(get0(as.character(expr), scope$env))) {
+  } else if (is.name(expr) && is_outside(expr, scope) &&
+    is.character(get0(as.character(expr), scope$env))) {
     if (length(eval(expr, scope$env)) == 1L) assume(expr, scope)
   }
 }
@@ -137,7 +152,9 @@ subscripted <- function(tree, index, scope) {
     return(masked(tree, index, scope))
   }
   tree <- unmasked(tree, scope)
-  vector_tree(gathered(tree$vector, index$vector, scope), scope, lapply(list(tree, index), setup_of))
+  vector_tree(
+    gathered(tree$vector, index$vector, scope), scope, lapply(list(tree, index), setup_of)
+  )
 }
 
 left_out <- function(tree, index, scope) {
@@ -172,7 +189,8 @@ translate_vector_part <- function(expr, tree, scope) {
     part <- subscripted(tree, indices[[1L]], scope)
     if (!is.null(frame)) part <- frame_columns(part, indices[[2L]], drop, scope)
     if (rlang::is_call(expr, "[[")) part$vector$names <- NULL
-    is_number <- has_size(part$vector, 1L) && all(lengths(part$vector[c("names", "levels", "frame")]) == 0L)
+    is_number <- has_size(part$vector, 1L) &&
+      all(lengths(part$vector[c("names", "levels", "frame")]) == 0L)
     if (is_number) scalar_of(part) else part
   })
 }
@@ -192,7 +210,11 @@ frame_columns <- function(tree, index, drop, scope) {
   which <- if (is_one) static_value(scalar_of(index %||% columns))
   rows$frame <- NULL
   if (isTRUE(which >= 1 && which <= frame$columns) && !isTRUE(index$leaves_out)) {
-    column <- if (frame$is_matrix) bquote(.(frame$expr)[, .(which)]) else call("[[", frame$expr, which)
+    column <- if (frame$is_matrix) {
+      bquote(.(frame$expr)[, .(which)])
+    } else {
+      call("[[", frame$expr, which)
+    }
     column <- captured_vector(column, read_outside(column, frame$env), outside)$vector
     column$names <- NULL
     return(vector_tree(gathered(column, rows, scope), scope, list(setup_of(tree))))
@@ -219,7 +241,13 @@ translate_replacement <- function(expr, scope) {
       places <- replaced_places(store, index, scope)
       if (value$vector$changing && !has_size(value$vector, 1L)) value <- stored(value, scope)
       if (has_size(value$vector, 1L)) value <- vector_of(scalar_of(value), scope)
-      node("{", c(setup, list(setup_of(value), setup_of(places)), replacing(store, places$vector, value$vector, scope)))
+      node(
+        "{",
+        c(
+          setup, list(setup_of(value), setup_of(places)),
+          replacing(store, places$vector, value$vector, scope)
+        )
+      )
     })
   })
 }
@@ -247,7 +275,10 @@ replacing <- function(store, places, value, scope) {
         put(store, less_one(position), recycled_at(value, variable(count), NULL, scope)),
         temporary_assignment(count, plus_one_whole(variable(count)))
       ))
-      skipped <- operation("ifelse", operation("isTRUE", operation("!=", position, constant(0L))), constant(NA), constant(FALSE))
+      skipped <- operation(
+        "ifelse", operation("isTRUE", operation("!=", position, constant(0L))), constant(NA),
+        constant(FALSE)
+      )
       test <- operation("|", is_inside(position, store$size), skipped)
       node("if", list(test, writing))
     })
@@ -256,12 +287,24 @@ replacing <- function(store, places, value, scope) {
   list(temporary_assignment(count, constant(0L)), counted_loop(places$size, scope, body))
 }
 
-# `==`, `!=` or `%in%` between a factor and strings.
+# The step for `==`, `!=` or `%in%` between a factor and strings, if `expr` is that.
+string_comparison <- function(name, expr, scope) {
+  is_comparison <- isTRUE(name %in% c("==", "!=", "%in%")) && length(expr) == 3L
+  for (side in if (is_comparison) c(3L, if (name != "%in%") 2L)) {
+    text <- outside_text(expr[[side]], scope)
+    if (!is.null(text)) {
+      return(translate_level_test(name, expr[[5L - side]], text, scope))
+    }
+  }
+}
+
 translate_level_test <- function(op, expr, text, scope) {
   after(translate(expr, scope), function(tree) {
     levels <- tree$vector$levels
     if (is.null(levels) || op != "%in%" && length(text) != 1L) {
-      abort_translation(expr, "Only a captured factor can be compared with a string.", "Use numbers.")
+      abort_translation(
+        expr, "Only a captured factor can be compared with a string.", "Use numbers."
+      )
     }
     tree$vector$levels <- NULL
     codes <- lapply(match(text, levels, 0L), constant)
@@ -273,4 +316,35 @@ translate_level_test <- function(op, expr, text, scope) {
       })
     })
   })
+}
+
+# with(), on a data frame.
+translate_with <- function(args, expr, scope) {
+  after(translate(args$data, scope), function(tree) {
+    frame <- tree$vector$frame
+    sets_column <- any(assigned_names(args$expr, parts = TRUE) %in% c(frame$names, scope$locals))
+    if (!isFALSE(frame$is_matrix) || sets_column) {
+      abort_translation(expr, "A kernel's `with()` only reads a data frame.", "Use `d$x`.")
+    }
+    name <- temporary(scope, "table")
+    scope$locals <- c(scope$locals, name, assigned_names(args$expr))
+    setting <- set_variable(name, tree, scope)
+    columns <- sapply(frame$names, function(column) call("[[", as.name(name), column))
+    after(translate(with_columns(args$expr, columns), scope), function(value) {
+      node("{", list(setting, value))
+    })
+  })
+}
+
+# Unlike substitute(), it leaves alone the names of functions, and those behind `$`.
+with_columns <- function(expr, columns) {
+  if (is.name(expr) && nzchar(expr)) {
+    return(columns[[as.character(expr)]] %||% expr)
+  }
+  for (i in if (is.call(expr)) seq_along(expr)[-c(1L, if (rlang::is_call(expr, "$")) 3L)]) {
+    if (is.language(expr[[i]]) && !rlang::is_missing(expr[[i]])) {
+      expr[[i]] <- with_columns(expr[[i]], columns)
+    }
+  }
+  expr
 }

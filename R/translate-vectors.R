@@ -3,7 +3,7 @@
 # size       a tree that is cheap, and keeps its value; see bound_of()
 # at         gives the tree of the element at an offset from 0. The offset's tree is cheap too
 # keep       if there is one, gives the same way whether that element is there at all
-# names, levels, frame   its names; a factor's levels; or the table whose rows it is the positions of
+# names, levels, frame   its names; a factor's levels; or the table whose rows it numbers
 # offsets, most          if it has positions from 1 to `most`: gives them less 1, as `at` does
 # weight     how many steps lie behind `at`
 # random     some of those are draws
@@ -11,8 +11,8 @@
 # outside    it is only a captured vector, worked on by element
 # array      the variable's own array, if it is that; see translate-stores.R
 #
-# So a vector is a rule, and takes no room until it is stored. Variables that a rule reads begin with
-# "^^", so that they follow it into and out of functions.
+# So a vector is a rule, and takes no room until it is stored. Variables that a rule reads begin
+# with "^^", so that they follow it into and out of functions.
 
 heaviest_vector <- 500L
 
@@ -63,7 +63,9 @@ scalar_of <- function(tree) {
   node("{", list(setup_of(tree), vector$at(constant(0L))))
 }
 
-fixed_size <- function(vector) if (is.null(vector$keep) && is_constant(vector$size)) vector$size$value
+fixed_size <- function(vector) {
+  if (is.null(vector$keep) && is_constant(vector$size)) vector$size$value
+}
 
 has_size <- function(vector, size) identical(as.double(fixed_size(vector)), as.double(size))
 
@@ -83,7 +85,9 @@ numbers_of <- function(tree, scope, masked = FALSE) {
     refuse_vector(scope, "A kernel cannot do this with a whole table.", "Take one column of it.")
   }
   if (!is.null(tree$vector$levels)) {
-    refuse_vector(scope, "A kernel cannot do this with a factor.", "Compare it, as in `g == \"a\"`.")
+    refuse_vector(
+      scope, "A kernel cannot do this with a factor.", "Compare it, as in `g == \"a\"`."
+    )
   }
   if (masked) tree else unmasked(tree, scope)
 }
@@ -92,8 +96,8 @@ unmasked <- function(tree, scope) if (is.null(tree$vector$keep)) tree else store
 
 lasting <- function(trees, scope) hold(trees, scope, "^^held")
 
-# The value of `tree` if it is settled before the kernel runs, and otherwise NULL. What it reads from
-# outside is then assumed.
+# The value of `tree` if it is settled before the kernel runs, and otherwise NULL. What it reads
+# from outside is then assumed.
 static_value <- function(tree, depth = 0L) {
   if (is_vector(tree)) tree <- if (has_size(tree$vector, 1L)) scalar_of(tree) else node("break")
   inner <- function(tree) if (depth < 50L) static_value(tree, depth + 1L)
@@ -114,12 +118,14 @@ static_value <- function(tree, depth = 0L) {
 }
 
 static_operations <- c(
-  "+", "-", "*", "/", "^", "square", "%%", "%/%", "abs", "floor", "ceiling", "round", "trunc", "sqrt",
-  "as.integer", "as.double", "==", "!=", "<", "<=", ">", ">=", "!", "&", "|", "ifelse", "pmin", "pmax"
+  "+", "-", "*", "/", "^", "square", "%%", "%/%", "abs", "floor", "ceiling", "round", "trunc",
+  "sqrt",
+  "as.integer", "as.double", "==", "!=", "<", "<=", ">", ">=", "!", "&", "|", "ifelse", "pmin",
+  "pmax"
 )
 
-# For the tree of a size: the `most` that it can be, which may be Inf, and whether it is `sure` to be
-# that unless values are missing.
+# For the tree of a size: the `most` that it can be, which may be Inf, and whether it is `sure` to
+# be that unless values are missing.
 bound_of <- function(tree) {
   value <- static_value(tree)
   last <- if (length(tree$args) > 0L) tree$args[[length(tree$args)]]
@@ -154,7 +160,9 @@ sized <- function(tree, scope) {
   }
   given <- hold(list(tree), scope)
   n <- given$values[[1L]]
-  whole <- operation("ifelse", operation(">=", n, constant(0L)), operation("as.integer", n), constant(NA))
+  whole <- operation(
+    "ifelse", operation(">=", n, constant(0L)), operation("as.integer", n), constant(NA)
+  )
   held <- lasting(list(whole), scope)
   size <- held$values[[1L]]
   size$bound <- bound_of(tree)
@@ -173,7 +181,11 @@ counted_loop <- function(times, scope, body) {
 # `use(value)`, where `value` is cheap.
 with_cheap <- function(tree, scope, use) {
   held <- hold(list(tree), scope)
-  if (length(held$setup) == 0L) use(tree) else node("{", c(held$setup, list(use(held$values[[1L]]))))
+  if (length(held$setup) == 0L) {
+    use(tree)
+  } else {
+    node("{", c(held$setup, list(use(held$values[[1L]]))))
+  }
 }
 
 # `build(trees)`, by element if any of `trees` is a vector. The result is as long as the longest, or
@@ -243,7 +255,8 @@ is_logical_tree <- function(tree) {
 }
 
 logical_operations <- c(
-  "==", "!=", "<", "<=", ">", ">=", "!", "&", "|", "&&", "||", "xor", "is.na", "is.nan", "is.finite",
+  "==", "!=", "<", "<=", ">", ">=", "!", "&", "|", "&&", "||", "xor", "is.na", "is.nan",
+  "is.finite",
   "is.infinite", "isTRUE", "isFALSE", "as.logical"
 )
 

@@ -26,7 +26,9 @@ translate_function <- function(fn, supplied, max_iterations, sites = NULL, is_wh
   )
   tree <- run_steps(translate_body(fn, supplied, list(found = found, stack = list())))
   whole <- list(tree = tree)
-  if (is_vector(tree)) whole <- several_results(tree, supplied, list(found = found, is_ours = FALSE))
+  if (is_vector(tree)) {
+    whole <- several_results(tree, supplied, list(found = found, is_ours = FALSE))
+  }
   if (found$random) whole$tree <- node("{", list(assignment("^stream", stream_node()), whole$tree))
   c(whole, mget(c("captures", "premises", "reads", "random"), found))
 }
@@ -45,7 +47,8 @@ abort_translation <- function(expr, problem, advice) {
 
 # `enclosing` is the scope that defined `fn`, if a kernel's own code did. `given` may have the trees
 # of the arguments. For `is_ours`, see translate-statistics.R.
-translate_body <- function(fn, supplied, caller, enclosing = NULL, given = list(), is_ours = FALSE) {
+translate_body <- function(fn, supplied, caller, enclosing = NULL, given = list(),
+                           is_ours = FALSE) {
   if (is_derivative(fn)) {
     return(translate_derivative(fn, supplied, caller))
   }
@@ -90,7 +93,9 @@ assigned_names <- function(expr, parts = FALSE) {
   while (length(level) > 0L) {
     calls <- Filter(function(x) is.call(x) && !rlang::is_call(x, "function"), level)
     targets <- lapply(Filter(function(x) rlang::is_call(x, c("<-", "=", "for")), calls), `[[`, 2L)
-    if (parts) targets <- lapply(targets, function(x) if (is.call(x) && length(x) > 1L) x[[2L]] else x)
+    if (parts) {
+      targets <- lapply(targets, function(x) if (is.call(x) && length(x) > 1L) x[[2L]] else x)
+    }
     found <- union(found, vapply(Filter(is.name, targets), as.character, ""))
     level <- unlist(lapply(calls, as.list), recursive = FALSE)
   }
@@ -332,7 +337,11 @@ translate_branch <- function(expr, scope, wanted, tail) {
       trees <- lapply(arms, function(arm) if (wanted) arm$tree else setup_of(arm$tree))
       is_long <- function(tree) is_vector(tree) && !has_size(tree$vector, 1L)
       note_call(expr, scope)
-      if (any(vapply(trees, is_long, NA))) chosen_vector(test, trees, scope) else node("if", c(list(test), trees))
+      if (any(vapply(trees, is_long, NA))) {
+        chosen_vector(test, trees, scope)
+      } else {
+        node("if", c(list(test), trees))
+      }
     })
   })
 }

@@ -78,7 +78,9 @@ group_sums <- function(x, group, reorder, na.rm) {
     return(list(value = value, groups = coded$groups))
   }
   list(
-    value = cpp_vector_block(value, block_axis(length(kept), list = kept), block_axis(NCOL(x), stride = slots)),
+    value = cpp_vector_block(
+      value, block_axis(length(kept), list = kept), block_axis(NCOL(x), stride = slots)
+    ),
     groups = coded$groups[values_of(kept, asked = TRUE)]
   )
 }

@@ -2,7 +2,9 @@
 # vector-subset.R has the subscripts that need no list of positions from R.
 
 # The subscripts in `...`, with blanks kept.
-given_subscripts <- function(...) rlang::dots_list(..., .preserve_empty = TRUE, .ignore_empty = "none")
+given_subscripts <- function(...) {
+  rlang::dots_list(..., .preserve_empty = TRUE, .ignore_empty = "none")
+}
 
 # The same, with gpu_vectors among them brought back.
 subscripts <- function(..., given = given_subscripts(...)) {

@@ -8,7 +8,8 @@
 #' A reduction runs in one kernel with the operations that feed it, and carries its rounding errors.
 #' So a matrix from `gpu_outer()` that feeds one is never stored, and may have more elements than
 #' any device could hold. `outer()` itself does as well for two `gpu_vector`s, unless `FUN` is
-#' `"*"`.
+#' `"*"`. In such a sum a GPU takes `exp()` and `gpu_dnorm()` by a quicker way, whose error is that
+#' of stats.
 #'
 #' @param x A matrix or array: a `gpu_vector`, or numeric or logical.
 #' @param na.rm,dims As in [rowSums()].
@@ -99,7 +100,9 @@ margin_logsumexp <- function(x, rows, across, na.rm) {
 
 lesser_term <- function(x, most) ifelse(x < most, exp(x - most), 0)
 
-log_of_terms <- function(most, ties, rest) ifelse(is.finite(most), most + log1p(ties - 1 + rest), most)
+log_of_terms <- function(most, ties, rest) {
+  ifelse(is.finite(most), most + log1p(ties - 1 + rest), most)
+}
 
 #' @rdname gpu_row_sums
 #' @export

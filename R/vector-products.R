@@ -78,13 +78,14 @@ product_sizes <- function(x, y, turned) {
     }
     list(c(1, length(x)), c(length(x), 1))[if (is_row) 1:2 else 2:1]
   }
-  is_outer <- turned[[2L]] && !is.matrix(x) && !is.matrix(y)
-  is_pair <- !is_outer && !is.matrix(x) && !is.matrix(y) && min(length(x), length(y)) != 1
-  for (left in forms(x, turned[[1L]], !is_outer)) {
-    for (right in forms(y, turned[[2L]], is_outer)) {
-      if (left[[2L]] == right[[1L]] && (!is_pair || length(x) == length(y))) {
-        return(as.double(c(left, right[[2L]])))
-      }
+  are_vectors <- !is.matrix(x) && !is.matrix(y)
+  is_outer <- turned[[2L]] && are_vectors
+  lefts <- forms(x, turned[[1L]], !is_outer)
+  if (are_vectors && min(length(x), length(y)) != 1) lefts <- lefts[1L]
+  for (left in lefts) {
+    right <- Find(function(right) left[[2L]] == right[[1L]], forms(y, turned[[2L]], is_outer))
+    if (!is.null(right)) {
+      return(as.double(c(left, right[[2L]])))
     }
   }
   abort_gpu("argument", "The sizes of `x` and `y` do not fit: non-conformable arguments.")
@@ -111,7 +112,9 @@ multiplied <- function(x, y, turned, sizes) {
   # Too few rows would leave the device idle.
   if (!turned[[1L]] && rows <= 64 && inner > 4096) {
     turn <- function(x, rows) bare(t(cpp_reshape(x, list(dim = as.integer(c(rows, inner))))))
-    return(multiplied(turn(x, rows), if (turned[[2L]]) turn(y, columns) else y, c(TRUE, FALSE), sizes))
+    return(
+      multiplied(turn(x, rows), if (turned[[2L]]) turn(y, columns) else y, c(TRUE, FALSE), sizes)
+    )
   }
   product <- cpp_vector_multiply(x, y, turned, inner, cublas_candidates(x, min(rows, columns)))
   if (anyNA(product)) product_with_na(product, x, y, turned, sizes) else product
@@ -128,6 +131,8 @@ product_with_na <- function(product, x, y, turned, sizes) {
   has_na <- function(x, others, is_down) {
     suppressWarnings(margin_sums(is_r_na(x), if (is_down) sizes[[2L]] else others, !is_down)) > 0
   }
-  either <- gpu_outer(has_na(x, sizes[[1L]], turned[[1L]]), has_na(y, sizes[[3L]], !turned[[2L]]), `|`)
+  either <- gpu_outer(
+    has_na(x, sizes[[1L]], turned[[1L]]), has_na(y, sizes[[3L]], !turned[[2L]]), `|`
+  )
   gpu_ifelse(either, NA, gpu_ifelse(is.na(product), NaN, product))
 }

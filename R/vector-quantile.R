@@ -40,7 +40,11 @@ median.gpu_vector <- function(x, na.rm = FALSE, ...) {
   if (!check_flag(na.rm) && n < length(x) || n == 0) {
     return(as.vector(NA, type_of(x)))
   }
-  if (n %% 2 == 1) suppressWarnings(selected(x, (n + 1) / 2)) else suppressWarnings(mean(selected(x, n / 2 + 0:1)))
+  if (n %% 2 == 1) {
+    suppressWarnings(selected(x, (n + 1) / 2))
+  } else {
+    suppressWarnings(mean(selected(x, n / 2 + 0:1)))
+  }
 }
 
 #' @export

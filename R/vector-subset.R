@@ -130,7 +130,9 @@ host_positions <- function(i, size, labels) {
   } else if (is_run(i, size)) {
     at <- i
   } else {
-    at <- if (is.numeric(i) || is.logical(i) && length(i) <= size) as_argument_error(seq_len(size)[i])
+    at <- if (is.numeric(i) || is.logical(i) && length(i) <= size) {
+      as_argument_error(seq_len(size)[i])
+    }
   }
   if (!anyNA(at)) at
 }
@@ -191,7 +193,9 @@ t.gpu_vector <- function(x) {
   if (any(size == 1L)) {
     return(cpp_reshape(x, shape))
   }
-  with_shape(cpp_vector_block(x, block_axis(size[[2L]], stride = size[[1L]]), block_axis(size[[1L]])), shape)
+  with_shape(
+    cpp_vector_block(x, block_axis(size[[2L]], stride = size[[1L]]), block_axis(size[[1L]])), shape
+  )
 }
 
 #' @export

@@ -59,11 +59,11 @@ which_end <- function(x, end, precision, device) {
 #' @export
 gpu_tabulate <- function(bin, nbins = max(1L, bin, na.rm = TRUE), precision = NULL, device = NULL) {
   if (!is_gpu_vector(bin) && (is.factor(bin) || is.numeric(bin))) bin <- as.integer(bin)
-  size <- if (!missing(nbins)) nbins
+  is_open <- missing(nbins)
   with_placed(list(bin = bin), precision, device, function(bin) {
     if (type_of(check_positions(bin)) == "logical") abort_argument("bin", "numeric", bin)
     codes <- as_type(bare(bin), "integer")
-    size <- size %||% max(1L, ends_of(codes, TRUE))
+    size <- if (is_open) max(1L, ends_of(codes, TRUE)) else nbins
     check_count(if (is.numeric(size)) trunc(size) else size, "nbins", max = .Machine$integer.max)
     if (length(bin) == 0L || size < 1) {
       return(filled(0L, trunc(size), bin))

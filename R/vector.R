@@ -12,6 +12,10 @@
 #'
 #' * `as.numeric()`, `as.integer()`, `as.logical()`, `as.vector()`, `as.array()` and `[[` bring
 #'   values back to R. `[`, `[<-` and `c()` give a new `gpu_vector`, and never change another.
+#' * Sorting, quantiles, cumulative functions, `diff()`, `rowsum()` and subscripts stay on the
+#' device.
+#'   [gpu_order()], [gpu_which()], [gpu_row_sums()] and [gpu_matmul()] stand in for what is not
+#'   generic.
 #' * Integer and logical vectors keep their type. Names and dimensions are kept. With single
 #'   precision, every number that is put into a vector is rounded to it.
 #' * Warnings such as "NaNs produced" come when the work is run, not when it is written.

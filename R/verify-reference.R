@@ -99,7 +99,8 @@ is_vectorised <- function(fn) {
   scalar <- c("if", "for", "while", "repeat", "&&", "||", "isTRUE", "isFALSE", "ifelse", "function")
   called <- lapply(names[nzchar(names)], get0, environment(fn), mode = "function")
   whole <- c(names(vector_makers()), names(vector_readers()))
-  !any(names %in% c(scalar, whole)) && all(vapply(called, function(f) is.null(f) || is_foreign(f), NA))
+  !any(names %in% c(scalar, whole)) &&
+    all(vapply(called, function(f) is.null(f) || is_foreign(f), NA))
 }
 
 # The reference at one batch's `args`, as plain doubles. Its warnings go to `on_warning` alone.

@@ -2,9 +2,9 @@
 #
 #   Rscript bench/whole.R [length] [device ...]
 #
-# The default is 1e8 doubles on the best GPU of each backend, or else 1e6 on the host. Times are wall
-# clock from R, with the data on the device. The peers are measured at 1e8, if $PYTHON, or python3,
-# has them. Scratch is what the device holds afterwards, beyond the inputs and the result.
+# The default is 1e8 doubles on the best GPU of each backend, or else 1e6 on the host. Times are
+# wall clock from R, with the data on the device. The peers are measured at 1e8, if $PYTHON, or
+# python3, has them. Scratch is what the device holds afterwards, beyond the inputs and the result.
 source("bench/common.R")
 
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -76,12 +76,15 @@ rejects <- function(x) abs(mean(x)) / sd(x) * sqrt(50) > 2.0096
 
 inputs_on <- function(device) {
   set.seed(1)
-  normal <- function(n, ...) gpu_force(structure(gpu_rnorm(n, device = device, resident = TRUE), ...))
+  normal <- function(n, ...) {
+    gpu_force(structure(gpu_rnorm(n, device = device, resident = TRUE), ...))
+  }
   codes <- function(levels) gpu_vector(sample.int(levels, n, TRUE), device = device)
   x <- normal(n)
   rlang::env(
     x = x, few = codes(10L), some = codes(1000L), many = codes(1000000L),
-    near_one = gpu_force(1 + x / 1e6), edges = sort(normal(1000)), points = normal(if (on_card) n / 1000 else sqrt(n)),
+    near_one = gpu_force(1 + x / 1e6), edges = sort(normal(1000)),
+    points = normal(if (on_card) n / 1000 else sqrt(n)),
     tall = `dim<-`(x, c(n / 32, 32)), two = `dim<-`(normal(2 * n), c(n, 2)), w = normal(n / 32),
     rows = gpu_vector(sample.int(n / 32), device = device),
     b = matrix(stats::rnorm(32L * 8L), 32L), sample = stats::rnorm(1e4)

@@ -51,7 +51,8 @@ The sums and means stand in for \code{\link[=rowSums]{rowSums()}} and its kin, w
 A reduction runs in one kernel with the operations that feed it, and carries its rounding errors.
 So a matrix from \code{gpu_outer()} that feeds one is never stored, and may have more elements than
 any device could hold. \code{outer()} itself does as well for two \code{gpu_vector}s, unless \code{FUN} is
-\code{"*"}.
+\code{"*"}. In such a sum a GPU takes \code{exp()} and \code{gpu_dnorm()} by a quicker way, whose error is that
+of stats.
 }
 \examples{
 \dontshow{if (any(gpu_devices()$usable & gpu_devices()$fp64)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

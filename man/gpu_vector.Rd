@@ -38,6 +38,10 @@ of devices is given a copy of the values; see \code{\link[=gpu_memory]{gpu_memor
 \itemize{
 \item \code{as.numeric()}, \code{as.integer()}, \code{as.logical()}, \code{as.vector()}, \code{as.array()} and \code{[[} bring
 values back to R. \code{[}, \verb{[<-} and \code{c()} give a new \code{gpu_vector}, and never change another.
+\item Sorting, quantiles, cumulative functions, \code{diff()}, \code{rowsum()} and subscripts stay on the
+device.
+\code{\link[=gpu_order]{gpu_order()}}, \code{\link[=gpu_which]{gpu_which()}}, \code{\link[=gpu_row_sums]{gpu_row_sums()}} and \code{\link[=gpu_matmul]{gpu_matmul()}} stand in for what is not
+generic.
 \item Integer and logical vectors keep their type. Names and dimensions are kept. With single
 precision, every number that is put into a vector is rounded to it.
 \item Warnings such as "NaNs produced" come when the work is run, not when it is written.

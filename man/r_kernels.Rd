@@ -18,10 +18,10 @@ the operations around it.
 \code{factorial()} and \code{lfactorial()}.
 \item \code{ifelse()}, \code{pmin()}, \code{pmax()}, \code{is.na()}, \code{is.nan()}, \code{is.finite()}, \code{is.infinite()},
 \code{isTRUE()}, \code{isFALSE()}, \code{as.numeric()}, \code{as.integer()} and \code{as.logical()}.
-\item Every distribution function that the package has, under its stats name. Random numbers are
-drawn one at a time: \code{rnorm(1)} and \code{rnorm(length(x))} both mean one for this element.
+\item Every distribution function that the package has, under its stats name. For an argument \code{x},
+\code{rnorm(1)} and \code{rnorm(length(x))} both mean one draw for this element.
 \item Variables, defaults, \code{if} and \verb{else}, \code{return()}, \code{while}, \code{repeat}, \code{break}, \code{next}, and \code{for}
-over \code{a:b}, \code{seq_len()}, \code{seq(a, b, by)}, \code{c(...)} or a captured vector.
+over \code{a:b}, \code{seq_len()}, \code{seq(a, b, by)}, or a local or captured vector.
 \item Scalars from outside the function, such as \code{a}, \code{theta[1]} or \code{control$tol}. They are read at
 each call, as R would, and a new value needs no new compilation.
 \item Elements of a vector from outside, such as \code{b[g]}. It may be of any length, and a \code{gpu_vector}.
@@ -30,6 +30,33 @@ branch or a loop can be called only there.
 }
 
 Anything else is an error that shows the call.
+}
+
+\section{Local vectors}{
+
+An element's work may hold vectors of its own. So may the code of \code{\link[=gpu_replicate]{gpu_replicate()}} and
+\code{\link[=gpu_boot]{gpu_boot()}}.
+\itemize{
+\item They are made by draws such as \code{rnorm(20)}, by \code{sample()}, \code{sample.int()}, \code{c()}, \code{:}, \code{seq()},
+\code{seq_len()}, \code{seq_along()}, \code{rep()}, \code{rep_len()}, \code{numeric()} and its kin; or are captured.
+\item All of the above works on them by element. They take subscripts by position, by a logical, by
+name, or with a minus sign, also in \code{x[i] <- value}.
+\item \code{length()}, \code{sum()}, \code{prod()}, \code{min()}, \code{max()}, \code{range()}, \code{any()}, \code{all()}, \code{anyNA()},
+\code{mean()}, \code{weighted.mean()}, \code{var()}, \code{sd()}, \code{cov()}, \code{cor()}, \code{median()}, \code{quantile()},
+\code{IQR()}, \code{mad()}, \code{rev()}, \code{diff()}, \code{head()}, \code{tail()}, \code{which()}, \code{which.min()},
+\code{which.max()} and \code{\%in\%} take any length.
+\item \code{sort()}, \code{order()}, \code{rank()}, \code{unique()}, \code{duplicated()} and the cumulative functions store
+their vector, as does changing one in place, or in a branch or a loop. It may then have 4,096
+values, and all of them 8,192, and its length must not come from an argument or a draw.
+\item A captured data frame or matrix gives its columns, as in \code{d$x[i]}, \code{d[i, "x"]}, \code{d[i, ]$x} and
+\code{with()}. A factor may be compared with a string.
+\item A vector as the function's value gives a matrix with a column for each element, as \code{\link[=sapply]{sapply()}}
+does.
+}
+
+A vector cannot grow: an assignment outside it makes the function's value \code{NA}. A position below
+1 gives \code{NA}, unless the subscript is written with its minus sign. \code{min()}, \code{max()}, \code{median()}
+and \code{quantile()} always give doubles.
 }
 
 \section{Where a kernel differs from R}{

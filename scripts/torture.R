@@ -25,6 +25,10 @@ vector_work <- function() {
   seen <- list(
     as.matrix(w), as.numeric(c(w[c(4L, 1L)], v)), sum(w), range(v, na.rm = TRUE), anyNA(v),
     as.numeric(saved[[2L]](saved[[1L]])), k(c(a = 1, b = 2)), gpu_source(k),
+    lapply(
+      list(sort(v), gpu_order(v), cumsum(v), v[v > 1], rowsum(v, 2:1), gpu_matmul(v, v)), as.vector
+    ),
+    median(v, TRUE), as.vector(gpu_row_sums(v)), gpu_replicate(2, c(a = 1, b = sum(1:3))),
     gpu_loglik(k, w, parameters = data.frame(by = c(1, 2))), caught(gpu_dnorm(1, sd = -1)),
     tortured(c(0, w)), tortured(unclass(w))[1:4], as.numeric(tortured(`attr<-`(w, "a", 1)) * 2)
   )

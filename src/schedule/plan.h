@@ -67,7 +67,7 @@ inline bool is_load(const ir::Node& node) {
 Plan plan_map(const ir::Graph& graph, Precision precision);
 
 // The work of an element alone, for a kernel that reads it as it would an array.
-Plan plan_element(const ir::Graph& graph, Precision precision, passes::Checks checks);
+Plan plan_element(const ir::Graph& given, Precision precision, passes::Checks checks);
 
 // For a graph of one output, a kernel that leaves one state for each part of each parameter set.
 Plan plan_reduction(const ir::Graph& graph, Precision precision, const Reduction& reduction,

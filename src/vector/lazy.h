@@ -23,7 +23,7 @@ using ir::Type;
 // An elementwise function of named parameters: "+", a distribution, or a user's R function.
 class Operation {
  public:
-  explicit Operation(ir::Function function);
+  explicit Operation(ir::Function given);
 
   // What gives its one argument back.
   static std::shared_ptr<const Operation> identity();

@@ -3,7 +3,9 @@ test_that("the bootstrap of a mean has its exact mean and variance on every devi
   spread <- sqrt(mean((x - mean(x))^2) / length(x))
   runs <- list()
   for_each_place(function(device, precision) {
-    b <- withr::with_seed(1, gpu_boot(x, function(x, i) mean(x[i]), 2e4, precision = precision, device = device))
+    b <- withr::with_seed(
+      1, gpu_boot(x, function(x, i) mean(x[i]), 2e4, precision = precision, device = device)
+    )
     expect_identical(b$t0, mean(x))
     expect_identical(dim(b$t), c(20000L, 1L))
     expect_lt(abs(mean(b$t) - mean(x)), 4 * spread / sqrt(2e4))
@@ -25,7 +27,9 @@ test_that("boot.ci() gives the intervals that it gives for boot()", {
   ours <- gpu_boot(boot::bigcity, both, 2e4, by = 2)
   theirs <- boot::boot(boot::bigcity, both, 2e4, by = 2)
   expect_identical(ours$t0, theirs$t0)
-  expect_identical(ours[c("strata", "weights", "stype", "sim")], theirs[c("strata", "weights", "stype", "sim")])
+  expect_identical(
+    ours[c("strata", "weights", "stype", "sim")], theirs[c("strata", "weights", "stype", "sim")]
+  )
   for (index in 1:2) {
     influence <- boot::empinf(theirs, type = "jack", index = index, by = 2)
     ends <- function(b, ...) {
@@ -71,7 +75,8 @@ test_that("gpu_boot() checks its arguments", {
   average <- function(x, i) mean(x[i])
   for (call in expression(
     gpu_boot(list(1), average, 9), gpu_boot(numeric(), average, 9), gpu_boot(1:3, mean, 9),
-    gpu_boot(1:3, average, 0), gpu_boot(1:3, average, 9, 1:2), gpu_boot(1:3, average, 9, c(1, NA, 1)),
+    gpu_boot(1:3, average, 0), gpu_boot(1:3, average, 9, 1:2),
+    gpu_boot(1:3, average, 9, c(1, NA, 1)),
     gpu_boot(1:3, average, 9, sim = "parametric"), gpu_boot(1:3, average, 9, NULL, 4)
   )) {
     expect_error(eval(call), class = "strictgpu_error_argument", info = deparse1(call))

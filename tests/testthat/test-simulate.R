@@ -14,7 +14,9 @@ test_that("replicates have their law, and the same draws on every device", {
   expect_gt(chisq.test(table(expected["k", ]), p = dice / 216)$p.value, 1e-3)
   expect_lt(max(abs(cor(t(expected)) - diag(4L))), 4 / sqrt(2e4))
   for_each_place(function(device, precision) {
-    actual <- withr::with_options(list(strictgpu.threads = 1), run(501, precision = precision, device = device))
+    actual <- withr::with_options(
+      list(strictgpu.threads = 1), run(501, precision = precision, device = device)
+    )
     expect_lt(max(abs(actual - expected[, 1:501])), if (precision == "single") 1e-4 else 1e-14)
   })
 })
@@ -27,7 +29,10 @@ test_that("the result is shaped as replicate() shapes it", {
     for (simplify in list("array", FALSE)) {
       for (n in c(0, 1, 3)) {
         call <- bquote(f(.(n), .(expr), .(simplify)))
-        expect_identical(eval(call, list(f = gpu_replicate)), eval(call, list(f = replicate)), info = deparse1(call))
+        expect_identical(
+          eval(call, list(f = gpu_replicate)), eval(call, list(f = replicate)),
+          info = deparse1(call)
+        )
       }
     }
   }
@@ -57,7 +62,10 @@ test_that("samples are uniform, with and without replacement", {
   withr::local_seed(1)
   for (device in test_devices("double")) {
     draws <- gpu_replicate(24000, device = device, {
-      c(sum(sample(4) * 4^(0:3)), sample(c(5, 6, 7), 1, prob = c(1, 0, 3)), sample(5000)[c(1, 4999)], sum(sample(5000)))
+      c(
+        sum(sample(4) * 4^(0:3)), sample(c(5, 6, 7), 1, prob = c(1, 0, 3)),
+        sample(5000)[c(1, 4999)], sum(sample(5000))
+      )
     })
     expect_length(table(draws[1L, ]), 24L)
     expect_gt(chisq.test(table(draws[1L, ]))$p.value, 1e-3)

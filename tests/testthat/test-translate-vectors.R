@@ -4,7 +4,9 @@ local_value <- function(expr, data, passes = character()) {
   env <- list2env(list(given = data), parent = globalenv())
   own <- lapply(names(data), function(name) bquote(.(as.name(name)) <- given[[.(name)]]))
   fn <- as.function(list(as.call(c(quote(`{`), own, expr))), env)
-  bound <- bind_arguments(new_function_state(fn, "test", "double", NULL, is_whole = TRUE), list(), TRUE)
+  bound <- bind_arguments(
+    new_function_state(fn, "test", "double", NULL, is_whole = TRUE), list(), TRUE
+  )
   args <- lapply(bound$args, unname)
   value <- cpp_interpret(bound$operation, args, logical(length(args)), passes, 1L, r_library)$value
   structure(value, names = bound$results$names)
@@ -25,13 +27,24 @@ plain <- list(x = c(2.5, -1, 7, 0.5, 7, 3), y = c(1, 4, 2, 8, 5, 7), k = c(3L, 1
 
 test_that("functions of local vectors are R's", {
   cases <- expression(
-    c(sum(x), prod(x), min(x), max(x, y, 9), range(y), mean(x), var(x), sd(x), cov(x, y), cor(x, y)),
-    c(median(x), median(x[-1]), IQR(x), mad(x), mean(x, trim = 0.2), mean(x, 0.5), weighted.mean(x, y)),
+    c(
+      sum(x), prod(x), min(x), max(x, y, 9), range(y), mean(x), var(x), sd(x), cov(x, y), cor(x, y)
+    ),
+    c(
+      median(x), median(x[-1]), IQR(x), mad(x), mean(x, trim = 0.2), mean(x, 0.5),
+      weighted.mean(x, y)
+    ),
     c(sum(k), mean(k), max(k), var(k), median(k), any(k > 8), all(k > 0), all(k > 1), any(k > 9)),
-    c(sum(k, na.rm = TRUE), mean(k, na.rm = TRUE), sd(k, TRUE), median(k, TRUE), min(k, na.rm = TRUE)),
+    c(
+      sum(k, na.rm = TRUE), mean(k, na.rm = TRUE), sd(k, TRUE), median(k, TRUE),
+      min(k, na.rm = TRUE)
+    ),
     quantile(x), c(q = quantile(x, c(0.1, 0.5), type = 6), quantile(k, 0.3, TRUE, FALSE, 2)),
-    sort(x), sort(x, decreasing = TRUE), rev(sort(k))[1:2], length(sort(k)), rank(x), rank(k), order(x),
+    sort(x), sort(x, decreasing = TRUE), rev(sort(k))[1:2], length(sort(k)), rank(x), rank(k),
+    order(x),
     order(k, decreasing = TRUE), rev(x), diff(x), diff(y, 2), cumsum(x), cumsum(k), cumprod(y),
+    cor(x, y, method = "spearman"), cor(k, y, "complete", "spearman"), cor(k, y, method = "s"),
+    duplicated(k), sum(unique(x)), c(anyNA(k), anyNA(x)),
     cummax(x), cummin(k), c(which.max(x), which.min(k), which(k == 3)[2], length(which(x > 100))),
     c(head(x, 2), tail(x, 2), head(y, -4)), k %in% c(3, NA), x * 2 + y, x - y[1:2], pmax(x, y, 3),
     ifelse(k > 2, x, 0), ifelse(x[1] > 0, y, 0), dnorm(x, y, 2), round(x / 3, 1), is.na(k),
@@ -45,11 +58,14 @@ test_that("functions of local vectors are R's", {
 test_that("local vectors are made, named and subscripted as in R", {
   cases <- expression(
     1:3 + x[1], 3:1, seq(1, 2, by = 0.5), seq(0, 1, length.out = 3), seq_along(x), numeric(2),
-    rep(c(1, 2), 2), rep(x[1:2], each = 2), rep(c(0, 1), c(2, 3)), rep_len(1:2, 3), c(x[2:3], 0, y[1:2]),
-    x[k], x[-2], x[c(1, 1)], sum(x[-(1:2)]), sum(x[-k[1]]), sum(x[-k[4]]), sum(x[k > 2], na.rm = TRUE),
+    rep(c(1, 2), 2), rep(x[1:2], each = 2), rep(c(0, 1), c(2, 3)), rep_len(1:2, 3),
+    c(x[2:3], 0, y[1:2]),
+    x[k], x[-2], x[c(1, 1)], sum(x[-(1:2)]), sum(x[-k[1]]), sum(x[-k[4]]),
+    sum(x[k > 2], na.rm = TRUE),
     sum(x[k > 2]), mean(x[y > 3] * y[y > 3]), x[y > 3][2], sum(x[c(TRUE, FALSE)]), x[[length(x)]],
     sum(seq_len(k[1]) * y[k[1]:1]), sum(c(x[x > 3], y[y > 6])), length(x[x > 0][y[-2] > 2]),
-    c(a = 1, b = x[1:2], 3) * 2, c(m = 1, s = x[1])["s"], c(m = 1, s = x[1])[["s"]], unname(c(a = x[1], b = 2))
+    c(a = 1, b = x[1:2], 3) * 2, c(m = 1, s = x[1])["s"], c(m = 1, s = x[1])[["s"]],
+    unname(c(a = x[1], b = 2))
   )
   expect_as_r(cases, plain)
 })
@@ -81,7 +97,7 @@ test_that("a captured table gives its columns, and a factor is compared with str
   cases <- expression(
     d$v[k], d[k, "v"], d[k, ]$v, d[["v"]][k], d[k, 1], nrow(d[k > 1, ]), d$g[k] == "a", d$s != "q",
     mean(d[k, ][d$s[k] == "q", ]$v), d$g %in% c("b", "z"), as.integer(d$g), m[k, "b"], m[k, k[1]],
-    unname(m[k[3], ]), unname(m[2, k[1]])
+    with(d[k, ], mean(v[s == "q"]) + k[1]), unname(m[k[3], ]), unname(m[2, k[1]])
   )
   expect_as_r(cases, data)
 })
@@ -93,13 +109,17 @@ test_that("where R would stop or grow a vector, a kernel gives NA", {
     sum(seq_len(-k[1])) + 1:2, quantile(k, 1:2 / 3, names = FALSE)
   )
   # nolint end
-  for (case in cases) expect_identical(is.na(local_value(case, plain)), c(TRUE, TRUE), info = deparse1(case))
+  for (case in cases) {
+    expect_identical(is.na(local_value(case, plain)), c(TRUE, TRUE), info = deparse1(case))
+  }
 })
 
 test_that("what a local vector cannot do is an error that shows the call and a way that works", {
   data <- c(plain, list(long = seq_len(5000L) / 2, d = iris))
   refused <- function(expr, pattern) {
-    expect_error(local_value(substitute(expr), data), pattern, class = "strictgpu_error_unsupported")
+    expect_error(
+      local_value(substitute(expr), data), pattern, class = "strictgpu_error_unsupported"
+    )
   }
   refused(x[x > 0], "x\\[x > 0\\].*Reduce it")
   refused(if (x > 0) 1 else 2, "x > 0.*`any\\(\\)`")
@@ -107,7 +127,8 @@ test_that("what a local vector cannot do is an error that shows the call and a w
   refused(sapply(x, abs), "sapply.*`for` loop")
   refused(sort(long)[1], "4096.*sort\\(long\\).*quantile")
   refused(sort(rnorm(k[1]))[1], "known beforehand")
-  refused(cor(x, y, method = "kendall"), "takes `x`, `y`")
+  refused(cor(x, y, method = "kendall"), "spearman")
+  refused(rank(x, ties.method = "min"), "takes `x`")
   refused(sample(x, 7), "replace = TRUE")
   refused(mean(d), "one column")
   refused(mean(d$Species), "factor")

@@ -30,7 +30,9 @@ test_that("a small group keeps its digits beside a large one", {
     sizes <- if (precision == "single") 2^c(100, 0, -100) else 2^c(900, 0, -1000)
     x <- rep(sizes, each = 4L) * to_single(c(0.1, 0.3, 0.7, 1.1))
     g <- rep(1:3, each = 4L)
-    expect_whole(rowsum(put(c(x, Inf)), c(g, 4L)), close_rowsum(c(x, Inf), c(g, 4L)), 1, precision, info)
+    expect_whole(
+      rowsum(put(c(x, Inf)), c(g, 4L)), close_rowsum(c(x, Inf), c(g, 4L)), 1, precision, info
+    )
   })
 })
 
@@ -59,11 +61,15 @@ test_that("gpu_rowsum() takes what rowsum() takes", {
   most <- .Machine$integer.max
   k <- c(most, 1L, most, 0L, -most, 0L, NA, 1L)
   expect_whole(rowsum(put(k), rep(1:4, each = 2L)), rowsum(k, rep(1:4, each = 2L)))
-  expect_whole(rowsum(put(c(1e308, 1e308, -1e308)), rep(1L, 3L)), matrix(1e308, dimnames = list("1", NULL)))
+  expect_whole(
+    rowsum(put(c(1e308, 1e308, -1e308)), rep(1L, 3L)), matrix(1e308, dimnames = list("1", NULL))
+  )
   expect_identical(gpu_rowsum(1:2, c("b", "a"), device = last_device()), rowsum(1:2, c("b", "a")))
   expect_error(rowsum(put(1:3), 1:2), "as long", class = "strictgpu_error_argument")
   expect_error(rowsum(put(TRUE), 1), "numeric", class = "strictgpu_error_argument")
-  for (bin in list(c(2.7, NA, -1, 5), integer(), 0L)) expect_whole(gpu_tabulate(put(bin)), tabulate(bin))
+  for (bin in list(c(2.7, NA, -1, 5), integer(), 0L)) {
+    expect_whole(gpu_tabulate(put(bin)), tabulate(bin))
+  }
   expect_identical(gpu_tabulate(iris$Species, device = last_device()), rep(50L, 3L))
   expect_error(gpu_tabulate(put(1:3), -1), class = "strictgpu_error_argument")
 })

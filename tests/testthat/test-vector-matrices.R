@@ -26,13 +26,16 @@ test_that("margins take base's arguments", {
   ours <- c(gpu_row_sums, gpu_col_sums, gpu_row_means, gpu_col_means)
   base <- c(rowSums, colSums, rowMeans, colMeans)
   cases <- list(
-    state.x77, as.matrix(airquality), unclass(Titanic), matrix(c(NA, TRUE), 2L, 3L), matrix(0, 0L, 2L),
+    state.x77, as.matrix(airquality), unclass(Titanic), matrix(c(NA, TRUE), 2L, 3L),
+    matrix(0, 0L, 2L),
     matrix(c(1e308, 1e308, -1e308), 3L, 3L)
   )
   for (x in cases) {
     for (how in list(list(), list(TRUE), list(dims = length(dim(x)) - 1L))) {
       for (k in 1:4) {
-        expect_whole(do.call(ours[[k]], c(list(put(x)), how)), do.call(base[[k]], c(list(x), how)), 2)
+        expect_whole(
+          do.call(ours[[k]], c(list(put(x)), how)), do.call(base[[k]], c(list(x), how)), 2
+        )
       }
     }
   }
@@ -80,6 +83,24 @@ test_that("products take vectors, names and NA as R's do", {
   expect_error(gpu_matmul(put(a), "b"), class = "strictgpu_error_argument")
 })
 
+test_that("a large product is the same with cuBLAS and without", {
+  skip_on_cran()
+  x <- matrix(rep_len(-5:7, 90L * 70L), 90L)
+  y <- matrix(rep_len(-3:3, 70L * 80L), 70L)
+  for (device in test_devices("double")) {
+    for (precision in if (gpu_device(device)$backend == "cuda") c(
+      "double", "single"
+    ) else "double") {
+      for (cublas in c(TRUE, FALSE)) {
+        withr::local_options(strictgpu.cublas = cublas)
+        expect_identical(gpu_matmul(x, y, precision, device), x %*% y)
+        expect_identical(gpu_crossprod(t(x), y, precision, device), x %*% y)
+        expect_identical(gpu_tcrossprod(x, t(y), precision, device), x %*% y)
+      }
+    }
+  }
+})
+
 test_that("an outer product that feeds a reduction is never stored", {
   skip_on_cran()
   put <- local_put()
@@ -91,7 +112,9 @@ test_that("an outer product that feeds a reduction is never stored", {
   expect_lt(scratch_of(density(), last_device()), 8 * length(at) * length(x) / 10)
   expect_whole(gpu_outer(put(c(a = 1L, b = 2L)), 1:3), outer(c(a = 1L, b = 2L), 1:3))
   expect_whole(gpu_outer(put(diag(2L)), c(z = 2), "+"), outer(diag(2L), c(z = 2), "+"))
-  expect_error(gpu_outer(put(1:2), 1:2, function(x, y) 1), "FUN", class = "strictgpu_error_argument")
+  expect_error(
+    gpu_outer(put(1:2), 1:2, function(x, y) 1), "FUN", class = "strictgpu_error_argument"
+  )
 
   # More pairs than a vector can hold.
   v <- put(seq_len(70000L))
@@ -103,7 +126,9 @@ test_that("an outer product that feeds a reduction is never stored", {
 
 test_that("sums over pairs keep the whole range of exp() and dnorm()", {
   skip_on_cran()
-  x <- c(-Inf, -1e300, -800, -745, -720, seq(-700, 700, length.out = 301), 709.7, 710, NaN, NA, -NA_real_)
+  x <- c(
+    -Inf, -1e300, -800, -745, -720, seq(-700, 700, length.out = 301), 709.7, 710, NaN, NA, -NA_real_
+  )
   for_each_form(function(put, info, precision) {
     if (precision == "single") {
       return()
@@ -112,12 +137,18 @@ test_that("sums over pairs keep the whole range of exp() and dnorm()", {
     expect_whole(means(x, function(x, y) exp(x - y) / 16) * 16, exp(x) / 16 * 16, 2, info = info)
     at <- seq(-2, 2, length.out = 1003L)
     kernels <- outer(put(at[1:300]), put(at), gpu_dnorm, sd = 0.25)
-    expect_whole(gpu_row_means(kernels), rowMeans(outer(at[1:300], at, dnorm, sd = 0.25)), 4, info = info)
-    expect_equal(sum(kernels), sum(outer(at[1:300], at, dnorm, sd = 0.25)), tolerance = 1e-15, info = info)
+    expect_whole(
+      gpu_row_means(kernels), rowMeans(outer(at[1:300], at, dnorm, sd = 0.25)), 4, info = info
+    )
+    expect_equal(
+      sum(kernels), sum(outer(at[1:300], at, dnorm, sd = 0.25)), tolerance = 1e-15, info = info
+    )
     for (sd in c(0.5, 1e-20, 0, Inf)) {
       # The error of a rounded score grows with its square.
       z <- c(seq(-5, 5, 0.37), 30, 1e200, Inf, NA)
-      expect_whole(means(z / 2, gpu_dnorm, sd = sd), dnorm(z / 2, sd = sd), 3 + 2 * pmin(z, 30)^2, info = info)
+      expect_whole(
+        means(z / 2, gpu_dnorm, sd = sd), dnorm(z / 2, sd = sd), 3 + 2 * pmin(z, 30)^2, info = info
+      )
     }
   })
 })

@@ -20,7 +20,8 @@ test_that("cumulative functions keep names, NA, and R's range", {
   put <- local_put()
   cases <- list(
     c(a = 2, b = NA, c = 3), c(1L, NA, 3L), c(TRUE, FALSE, TRUE), numeric(), matrix(4:1, 2L),
-    c(1, NaN, 2), c(1e308, 1e308, -1e308, 1), c(1e-200, 1e-200, 1e200, -2e200, 0, Inf), c(-Inf, 1, Inf)
+    c(1, NaN, 2), c(1e308, 1e308, -1e308, 1), c(1e-200, 1e-200, 1e200, -2e200, 0, Inf),
+    c(-Inf, 1, Inf)
   )
   for (x in cases) {
     for (f in c(cumsum, cumprod, cummin, cummax)) {

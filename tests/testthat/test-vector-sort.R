@@ -24,7 +24,8 @@ test_that("sort() and gpu_order() take base's arguments", {
   put <- local_put()
   withr::local_seed(2)
   cases <- list(
-    awkward_numbers(300), c(b = 2, a = NA, c = 1, d = 2), c(TRUE, NA, FALSE, TRUE), 5:1, 7, rep(3, 9),
+    awkward_numbers(300), c(b = 2, a = NA, c = 1, d = 2), c(TRUE, NA, FALSE, TRUE), 5:1, 7,
+    rep(3, 9),
     numeric(), NA_real_, matrix(c(4, 1, 3, 2), 2L), c(5e-324, -5e-324, 0, 1 + 2^-52, 1, 1e308)
   )
   for (x in cases) {
@@ -41,14 +42,20 @@ test_that("sort() and gpu_order() take base's arguments", {
   }
   with_gpu_device(last_device(), {
     keys <- airquality[c("Month", "Ozone", "Wind")]
-    expect_identical(do.call(gpu_order, c(keys, na.last = NA)), do.call(order, c(keys, na.last = NA)))
-    expect_identical(gpu_order(iris$Species, -iris$Sepal.Width), order(iris$Species, -iris$Sepal.Width))
+    expect_identical(
+      do.call(gpu_order, c(keys, na.last = NA)), do.call(order, c(keys, na.last = NA))
+    )
+    expect_identical(
+      gpu_order(iris$Species, -iris$Sepal.Width), order(iris$Species, -iris$Sepal.Width)
+    )
     expect_identical(gpu_order(state.name[50:1]), 50:1)
   })
   expect_identical(gpu_order(), integer())
   expect_error(gpu_order(put(1:2), 1:3), "differ in length", class = "strictgpu_error_argument")
   expect_error(gpu_order(put(1:2), decreasing = NA), class = "strictgpu_error_argument")
-  expect_error(gpu_order(put(1:2), precision = "single"), "precision", class = "strictgpu_error_argument")
+  expect_error(
+    gpu_order(put(1:2), precision = "single"), "precision", class = "strictgpu_error_argument"
+  )
   expect_error(sort(put(1:2), na.last = "keep"), class = "strictgpu_error_argument")
 })
 
@@ -76,7 +83,9 @@ test_that("quantiles are R's for every type", {
   skip_on_cran()
   put <- local_put()
   probs <- c(NA, 0, 0.125, 0.25, 0.3, 0.5, 0.999, 1)
-  for (x in list(faithful$eruptions, c(4L, 1L, 9L, 2L), c(-Inf, 1, Inf, Inf), 3, c(NA, 2, NaN, 1))) {
+  for (x in list(
+    faithful$eruptions, c(4L, 1L, 9L, 2L), c(-Inf, 1, Inf, Inf), 3, c(NA, 2, NaN, 1)
+  )) {
     for (type in 1:9) {
       expect_identical(
         quantile(put(x), probs, TRUE, type = type), quantile(x, probs, TRUE, type = type),
@@ -85,8 +94,12 @@ test_that("quantiles are R's for every type", {
     }
   }
   many <- seq(0, 1, 0.01)
-  expect_identical(quantile(put(precip), many, names = FALSE), quantile(precip, many, names = FALSE))
-  for (x in list(1:4, 1:5, c(TRUE, FALSE, TRUE), c(1, NA), NA_integer_, numeric(), c(1e308, 1.5e308))) {
+  expect_identical(
+    quantile(put(precip), many, names = FALSE), quantile(precip, many, names = FALSE)
+  )
+  for (x in list(
+    1:4, 1:5, c(TRUE, FALSE, TRUE), c(1, NA), NA_integer_, numeric(), c(1e308, 1.5e308)
+  )) {
     expect_identical(median(put(x)), median(x))
     expect_identical(median(put(x), na.rm = TRUE), median(x, na.rm = TRUE))
   }

@@ -21,7 +21,8 @@ test_that("a subscript on the device follows R's rules", {
   skip_on_cran()
   put <- local_put()
   subscripts <- list(
-    c(2.9, 0, NA, 7, 1e10, Inf, 0.5), -c(1, 1, 0, 9), c(-1.5, -0.5), c(TRUE, NA), FALSE, 0L, NA_real_,
+    c(2.9, 0, NA, 7, 1e10, Inf, 0.5), -c(1, 1, 0, 9), c(-1.5, -0.5), c(TRUE, NA), FALSE, 0L,
+    NA_real_,
     c(TRUE, FALSE, TRUE, TRUE, FALSE, TRUE, NA), c(a = 2L, b = 2L), matrix(c(1L, 3L, 4L), 1L)
   )
   for (x in list(c(1.5, NA, NaN, 4), 4:1, c(TRUE, NA, FALSE, TRUE), matrix(1:4 / 2, 2L))) {
@@ -44,7 +45,9 @@ test_that("rows and columns follow R's rules", {
   skip_on_cran()
   put <- local_put()
   named <- matrix(1:12, 3L, dimnames = list(r = c("a", "b", "c"), c = NULL))
-  for (x in list(named, t(named)[1:3, ], unname(named), matrix(1:9, 3L, dimnames = dimnames(named)[c(1, 1)]))) {
+  for (x in list(
+    named, t(named)[1:3, ], unname(named), matrix(1:9, 3L, dimnames = dimnames(named)[c(1, 1)])
+  )) {
     m <- put(x)
     for (drop in c(TRUE, FALSE)) {
       expect_whole(m[, 2, drop = drop], x[, 2, drop = drop])
@@ -70,7 +73,8 @@ test_that("rep() repeats on the device", {
   put <- local_put()
   x <- c(1.5, NA, 3)
   ways <- list(
-    list(each = 2), list(2, each = 3), list(each = 2, length.out = 7), list(c(2, 0, 3)), list(c(2, 2, 2)),
+    list(each = 2), list(2, each = 3), list(each = 2, length.out = 7), list(c(2, 0, 3)),
+    list(c(2, 2, 2)),
     list(0), list(each = 0), list(len = 4)
   )
   for (how in ways) expect_whole(do.call(rep, c(list(put(x)), how)), do.call(rep, c(list(x), how)))
@@ -92,7 +96,9 @@ test_that("which() and its kin are R's", {
   skip_on_cran()
   put <- local_put()
   grid <- matrix(c(TRUE, NA, FALSE, TRUE, TRUE, FALSE), 2L, dimnames = list(c("a", "b"), NULL))
-  for (x in list(c(a = TRUE, b = NA, c = TRUE), FALSE, logical(), grid, array(grid, c(2L, 1L, 3L)), grid & FALSE)) {
+  for (x in list(
+    c(a = TRUE, b = NA, c = TRUE), FALSE, logical(), grid, array(grid, c(2L, 1L, 3L)), grid & FALSE
+  )) {
     for (how in list(list(), list(TRUE), list(TRUE, FALSE))) {
       expect_whole(do.call(gpu_which, c(list(put(x)), how)), do.call(which, c(list(x), how)))
     }
