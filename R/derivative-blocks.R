@@ -21,6 +21,13 @@ rule_helpers <- alist(
   is_no_count = function(x) x < 0 | x == Inf | abs(x - round(x)) > 1e-7 * pmax(1, x),
   nudged = function(x, top, value) ifelse(value == -Inf, x, off_ends(x, top)),
   inside = function(x, top, value) like(nudged(x, top, value), x),
+  # digamma(a + b) - digamma(a), and minus the same of trigamma.
+  psi_rise = function(a, b) if (a > 0) psi_step(a, b) + log1p(b / a) else digamma(a + b) - digamma(a),
+  psi1_fall = function(a, b) {
+    if (a > 0) b / (a + b) / a - psi1_step(a, b) else trigamma(a) - trigamma(a + b)
+  },
+  # The least factor, in size, of choose(n, k).
+  choose_start = function(n, k) ifelse(n < 0, -n, n - pmax(k, 0) + 1),
   log_lower = function(p, lower, logged) {
     if (logged) ifelse(lower, p, log(-expm1(p))) else ifelse(lower, log(p), log1p(-p))
   }

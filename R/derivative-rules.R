@@ -11,7 +11,11 @@ derivative_rule <- function(op, family, arity, direct) {
   if (!isTRUE(nzchar(row$derivatives))) {
     return(list())
   }
-  new_rule(c("x", "y")[seq_len(arity)], as.list(str2expression(row$derivatives)))
+  refusals <- character(arity)
+  if (startsWith(op, "bessel")) {
+    refusals[[2L]] <- sprintf("There is no derivative by `nu` of `%s()`.", op)
+  }
+  new_rule(c("x", "y", "z")[seq_len(arity)], as.list(str2expression(row$derivatives)), refusals)
 }
 
 new_rule <- function(operands, statements, refusals = character()) {
@@ -20,7 +24,7 @@ new_rule <- function(operands, statements, refusals = character()) {
   block[[length(block) + 1L]] <- as.call(lapply(c("#outputs", outputs), as.name))
   parameters <- c(operands, "value")
   formals <- rlang::rep_named(parameters, list(rlang::missing_arg()))
-  tree <- translate_function(rlang::new_function(formals, block, rule_home()), parameters, 1)$tree
+  tree <- translate_function(rlang::new_function(formals, block, rule_home()), parameters, 0)$tree
   list(parameters = parameters, tree = tree, outputs = outputs, refusals = refusals)
 }
 
@@ -30,13 +34,15 @@ rule_home <- function() {
   for (name in c(vapply(cpp_functions(TRUE), `[[`, "", "name"), "like")) {
     home[[name]] <- structure(function(...) NULL, class = "library_operation")
   }
+  home$log1mexp <- log1mexp
+  home$logspace_add <- logspace_add
   for (name in names(rule_helpers)) home[[name]] <- eval(rule_helpers[[name]], home)
   home
 }
 
 distribution_rule <- function(kind, family, direct) {
   row <- family_rows[[family]]
-  distribution <- find_distribution(paste0(kind, sub("_mu$", "", family)))
+  distribution <- find_distribution(paste0(kind, stats_family(family)))
   labels <- c(distribution$first, names(distribution$kernels[[family]]))
   numbers <- c("x", "a", "b", "c")[seq_along(labels)]
   operands <- c(numbers, if (kind != "d") "lower", "logged")
@@ -49,7 +55,7 @@ distribution_rule <- function(kind, family, direct) {
     parameters <- structure(lapply(numbers[-1L], as.name), names = labels[-1L])
     as.call(c(as.name(paste0(kind, distribution$family)), quote(x), parameters, list(...)))
   }
-  same <- if (!direct) equivalents[[family]][[kind]]
+  same <- if (!direct) equivalents[[family]][[kind]] %||% summed_equivalent(kind, family, own)
   given <- c(location_scores, shape_scores, count_scores)[[family]]
   statements <- if (!is.null(same)) {
     list(call("<-", quote(same), same))

@@ -48,7 +48,6 @@ argument_checks <- function(distribution) {
   required <- setdiff(names(Filter(rlang::is_missing, formals)), optional)
   c(
     lapply(required, function(name) bquote(if (missing(.(as.name(name)))) abort_missing(.(name)))),
-    if (has("ncp")) quote(if (!missing(ncp)) check_central(ncp)),
     # A rate is inverted before anything else looks at it.
     if (has("rate") && has("scale")) {
       quote(if (!missing(rate)) {
@@ -81,6 +80,9 @@ dispatch <- function(distribution) {
   })
   if (length(calls) == 1L) {
     return(calls[[1L]])
+  }
+  if ("ncp" %in% names(distribution$formals)) {
+    return(bquote(if (missing(ncp) || is_central(ncp)) .(calls[[1L]]) else .(calls[[2L]])))
   }
   bquote(if (missing(mu)) .(calls$nbinom) else .(calls$nbinom_mu))
 }
@@ -117,7 +119,8 @@ fallback_state <- new.env(parent = emptyenv())
 call_stats <- function(name, frame) {
   distribution <- find_distribution(name)
   is_supplied <- function(argument) !eval(call("missing", as.name(argument)), frame)
-  supplied <- Filter(is_supplied, setdiff(names(distribution$formals), "ncp"))
+  supplied <- Filter(is_supplied, names(distribution$formals))
+  if ("ncp" %in% supplied && is_central(frame$ncp)) supplied <- setdiff(supplied, "ncp")
   if (all(c("rate", "scale") %in% supplied)) supplied <- setdiff(supplied, "rate")
   # The other arguments have been checked by now.
   if (distribution$kind == "r") draw_count(frame[[distribution$first]])

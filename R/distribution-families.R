@@ -9,17 +9,24 @@
 # costs       of one value of each function, very roughly, in arithmetic operations
 # structure   the library's type for its parameters, if that is not "sg_" and the kernel family
 # counts      the parameters that are whole numbers, and so have no derivative
+# kinds       those of d, p, q and r that stats has
+#
+# A family with `ncp` among its formals has a second kernel family, whose name ends in "_ncp".
 new_family <- function(formals, support, typical, kernels = NULL, discrete = FALSE, count = "n",
                        costs = c(d = 100, p = 1000, q = 5000, r = 1000), structure = NULL,
-                       counts = NULL) {
+                       counts = NULL, kinds = c("d", "p", "q", "r")) {
   list(
     formals = formals, kernels = kernels, support = substitute(support), discrete = discrete,
     typical = .mapply(list, typical, NULL), count = count, costs = costs, structure = structure,
-    counts = counts
+    counts = counts, kinds = kinds
   )
 }
 
 closed_form <- c(d = 12, p = 40, q = 40, r = 40)
+
+rank_costs <- c(d = 5e5, p = 5e5, q = 2e6, r = 2000)
+
+noncentral_costs <- c(d = 1500, p = 4000, q = 20000, r = 2000)
 
 # nolint start: spaces_inside_linter. An argument without a default is written `name = `.
 families <- list(
@@ -98,15 +105,40 @@ families <- list(
     alist(m = , n = , k = ), c(max(0, k - n), min(k, m)),
     list(m = c(10, 150, 6000), n = c(7, 400, 9000), k = c(8, 60, 5000)),
     discrete = TRUE, count = "nn", counts = c("m", "n", "k")
+  ),
+  tukey = new_family(
+    alist(nmeans = , df = , nranges = 1), c(0, Inf),
+    list(nmeans = c(2, 5, 20), df = c(4, 20, 200), nranges = c(1, 1, 2)),
+    costs = c(p = 5e5, q = 2e6), counts = c("nmeans", "nranges"), kinds = c("p", "q")
+  ),
+  signrank = new_family(
+    alist(n = ), c(0, n * (n + 1) / 2), list(n = c(5, 14, 30)),
+    discrete = TRUE, count = "nn", costs = rank_costs, counts = "n"
+  ),
+  wilcox = new_family(
+    alist(m = , n = ), c(0, m * n), list(m = c(3, 8, 20), n = c(5, 6, 25)),
+    discrete = TRUE, count = "nn", costs = rank_costs, counts = c("m", "n")
   )
 )
 # nolint end
 
+families <- Map(families, names(families), f = function(row, name) {
+  all <- sapply(names(row$formals), as.name, simplify = FALSE)
+  forms <- unique(list(all[names(all) != "ncp"], all))
+  names(forms) <- paste0(name, c("", "_ncp")[seq_along(forms)])
+  if (is.null(row$kernels)) row$kernels <- forms
+  row
+})
+
 # The rows again, under the names of their kernel families.
-family_rows <- do.call(c, lapply(names(families), function(name) {
-  row <- families[[name]]
-  sapply(if (is.null(row$kernels)) name else names(row$kernels), function(x) row, simplify = FALSE)
+family_rows <- do.call(c, lapply(unname(families), function(row) {
+  sapply(names(row$kernels), simplify = FALSE, function(name) {
+    if (endsWith(name, "_ncp")) replace(row, "costs", list(noncentral_costs)) else row
+  })
 }))
+
+# The family of stats that a kernel family belongs to.
+stats_family <- function(family) sub("_(mu|ncp)$", "", family)
 
 # NULL if stats has no such function.
 stats_function <- function(name) {
@@ -120,10 +152,6 @@ stats_function <- function(name) {
 # first, flags         the name of the first argument, and those of the logical ones
 new_distribution <- function(kind, family) {
   row <- families[[family]]
-  if (is.null(row$kernels)) {
-    parameters <- setdiff(names(row$formals), "ncp")
-    row$kernels[[family]] <- sapply(parameters, as.name, simplify = FALSE)
-  }
   first <- c(d = "x", p = "q", q = "p", r = row$count)[[kind]]
   flags <- switch(kind,
     d = list(log = FALSE),
@@ -139,6 +167,7 @@ distributions <- local({
   grid <- expand.grid(
     kind = c("d", "p", "q", "r"), family = names(families), stringsAsFactors = FALSE
   )
+  grid <- grid[mapply(function(kind, name) kind %in% families[[name]]$kinds, grid[[1]], grid[[2]]), ]
   structure(.mapply(new_distribution, grid, NULL), names = paste0(grid$kind, grid$family))
 })
 
@@ -150,10 +179,10 @@ find_distribution <- function(name) distributions[[name]]
 # `flags` as named lists of expressions. `args` begins with the first argument.
 match_distribution <- function(distribution, supplied) {
   given <- names(supplied)
-  if ("ncp" %in% given) check_central(supplied[["ncp"]])
   if (all(c("rate", "scale") %in% given)) abort_both("rate", "scale")
   if (all(c("prob", "mu") %in% given)) abort_both("prob", "mu")
   family <- if ("mu" %in% given) "nbinom_mu" else distribution$family
+  if ("ncp" %in% given && !is_central(supplied[["ncp"]])) family <- paste0(family, "_ncp")
   fill <- function(expression) {
     if (is.call(expression)) {
       return(as.call(c(expression[[1L]], lapply(expression[-1L], fill))))
@@ -176,14 +205,7 @@ match_distribution <- function(distribution, supplied) {
   )
 }
 
-check_central <- function(ncp) {
-  if (is.object(ncp) || !is.numeric(ncp) || !identical(as.double(ncp), 0)) {
-    abort_gpu("unsupported", c(
-      "Non-central distributions (`ncp`) are not supported.",
-      i = "Leave `ncp` out, or call the function in stats."
-    ))
-  }
-}
+is_central <- function(ncp) !is.object(ncp) && is.numeric(ncp) && identical(as.double(ncp), 0)
 
 abort_both <- function(one, other) {
   abort_gpu("argument", sprintf("Specify `%s` or `%s`, but not both.", one, other),

@@ -1,15 +1,16 @@
 #' Distribution functions on a device
 #'
 #' `gpu_d*()`, `gpu_p*()`, `gpu_q*()` and `gpu_r*()` give the density, the distribution function,
-#' the quantile function and random numbers of 17 families. Each takes the arguments of the function
+#' the quantile function and random numbers of 20 families. Each takes the arguments of the function
 #' of the same name in stats, then `precision` and `device`.
 #'
 #' Continuous: [norm][gpu_dnorm], [lnorm][gpu_dlnorm], [gamma][gpu_dgamma], [chisq][gpu_dchisq],
 #' [beta][gpu_dbeta], [t][gpu_dt], [f][gpu_df], [exp][gpu_dexp], [logis][gpu_dlogis],
-#' [cauchy][gpu_dcauchy], [weibull][gpu_dweibull], [unif][gpu_dunif].
+#' [cauchy][gpu_dcauchy], [weibull][gpu_dweibull], [unif][gpu_dunif], [tukey][gpu_ptukey].
 #'
 #' Discrete: [binom][gpu_dbinom], [pois][gpu_dpois], [nbinom][gpu_dnbinom], [geom][gpu_dgeom],
-#' [hyper][gpu_dhyper].
+#' [hyper][gpu_dhyper], [signrank][gpu_dsignrank], [wilcox][gpu_dwilcox], and apart from these
+#' [multinom][gpu_dmultinom].
 #'
 #' Arguments are recycled, and names and dimensions kept, as in stats. `NA` gives `NA`. An invalid
 #' parameter gives `NaN` and one warning, of class `strictgpu_warning_nan`.
@@ -29,7 +30,7 @@
 #' @param n The number of random numbers. If its length is not 1, its length is the number.
 #' @param log,log.p If `TRUE`, densities and probabilities are logarithms.
 #' @param lower.tail If `TRUE`, probabilities are P(X <= x); otherwise P(X > x).
-#' @param ncp Not supported: anything but 0 is an error.
+#' @param ncp Noncentrality parameters. Where one is 0, the result is the central distribution's.
 #' @param precision `"double"` or `"single"`.
 #' @param device A device's id, such as `"cuda:0"`, a backend's name, or `NULL` for the default.
 #'   See [gpu_device()].
@@ -414,3 +415,65 @@ gpu_qhyper <- distribution_function("qhyper")
 #' @rdname gpu_dhyper
 #' @export
 gpu_rhyper <- distribution_function("rhyper")
+
+#' The studentized range distribution
+#'
+#' As [stats::Tukey], on a device. See [gpu_distributions] for what all families share.
+#'
+#' @inheritParams gpu_distributions
+#' @param nmeans Numbers of means in a range, at least 2.
+#' @param df Degrees of freedom, at least 2, which need not be finite.
+#' @param nranges Numbers of ranges, of which the greatest counts.
+#' @param d Short for `df`, as in stats.
+#' @inherit gpu_distributions return
+#' @examples
+#' gpu_ptukey(3.5, nmeans = 3, df = 12, lower.tail = FALSE)
+#' @export
+gpu_ptukey <- distribution_function("ptukey")
+#' @rdname gpu_ptukey
+#' @export
+gpu_qtukey <- distribution_function("qtukey")
+
+#' The distribution of Wilcoxon's signed rank statistic
+#'
+#' As [stats::SignRank], on a device. See [gpu_distributions] for what all families share.
+#'
+#' @inheritParams gpu_distributions
+#' @param n Numbers of observations.
+#' @param nn The number of random numbers. If its length is not 1, its length is the number.
+#' @inherit gpu_distributions return
+#' @examples
+#' gpu_psignrank(0:3, n = 10)
+#' @export
+gpu_dsignrank <- distribution_function("dsignrank")
+#' @rdname gpu_dsignrank
+#' @export
+gpu_psignrank <- distribution_function("psignrank")
+#' @rdname gpu_dsignrank
+#' @export
+gpu_qsignrank <- distribution_function("qsignrank")
+#' @rdname gpu_dsignrank
+#' @export
+gpu_rsignrank <- distribution_function("rsignrank")
+
+#' The distribution of Wilcoxon's rank sum statistic
+#'
+#' As [stats::Wilcoxon], on a device. See [gpu_distributions] for what all families share.
+#'
+#' @inheritParams gpu_distributions
+#' @param m,n Numbers of observations in the two samples.
+#' @param nn The number of random numbers. If its length is not 1, its length is the number.
+#' @inherit gpu_distributions return
+#' @examples
+#' gpu_pwilcox(0:3, m = 4, n = 6)
+#' @export
+gpu_dwilcox <- distribution_function("dwilcox")
+#' @rdname gpu_dwilcox
+#' @export
+gpu_pwilcox <- distribution_function("pwilcox")
+#' @rdname gpu_dwilcox
+#' @export
+gpu_qwilcox <- distribution_function("qwilcox")
+#' @rdname gpu_dwilcox
+#' @export
+gpu_rwilcox <- distribution_function("rwilcox")

@@ -29,6 +29,9 @@ extreme <- function(op) {
 
 plus_one <- function(x) operation("+", x, constant(1))
 
+# R's own are not used for constants, since they give 0 for an `x` above 1e5.
+bessel <- function(op, x, nu, scaled) node(op, list(x, nu, operation("as.logical", scaled)))
+
 # Working out both alternatives is quickest, but only if the one that R would skip does no harm.
 translate_ifelse <- function(test, yes, no) {
   if (!any(yes$acts, yes$loops, no$acts, no$loops)) {
@@ -81,6 +84,15 @@ special_functions <- c(
     pmax = extreme("pmax"),
     factorial = function(x) operation("gamma", plus_one(x)),
     lfactorial = function(x) operation("lgamma", plus_one(x)),
+    beta = function(a, b) operation("beta", a, b),
+    lbeta = function(a, b) operation("lbeta", a, b),
+    choose = function(n, k) operation("choose", n, k),
+    lchoose = function(n, k) operation("lchoose", n, k),
+    besselI = function(x, nu, expon.scaled = constant(FALSE)) bessel("besselI", x, nu, expon.scaled),
+    besselK = function(x, nu, expon.scaled = constant(FALSE)) bessel("besselK", x, nu, expon.scaled),
+    log1pexp = function(x) node("log1pexp", list(x)),
+    log1mexp = function(x) node("log1mexp", list(x)),
+    logspace_add = function(x, y) node("logspace_add", list(x, y)),
     identity = function(x) x,
     invisible = function(x) x
   )
@@ -119,7 +131,6 @@ translation_advice <- local({
     advice("Use `if` and `else`.", "switch"),
     advice("Use `<-`: a kernel cannot change anything outside itself.", "<<-", "assign"),
     advice("Give the argument a default.", "missing"),
-    advice("Write it with `lgamma()`.", "beta", "lbeta", "choose", "lchoose"),
     advice("Assign it to a name of its own, once, and call that.", "function")
   )
 })
@@ -154,7 +165,11 @@ translate_found <- function(fn, name, expr, scope) {
   if (inherits(fn, "library_operation")) {
     return(after(translate_all(as.list(expr)[-1L], scope), function(args) node(name, args)))
   }
-  if (scope$is_ours && identical(environment(fn), the_namespace())) {
+  if (identical(fn, gpu_log_interval)) {
+    return(translate_interval(expr, scope))
+  }
+  is_exported <- identical(fn, r_function(name %||% "-"))
+  if (scope$is_ours && identical(environment(fn), the_namespace()) && !is_exported) {
     return(translate_inlined(fn, expr, scope))
   }
   if (identical(fn, with) && length(expr) == 3L) {
@@ -247,7 +262,8 @@ known_function <- function(fn, name) {
   }
   builders <- base_functions()
   for (candidate in c(intersect(name, names(builders)), names(builders))) {
-    if (identical(fn, r_function(candidate))) {
+    is_ours <- identical(fn, r_function(paste0("gpu_", candidate)))
+    if (identical(fn, r_function(candidate)) || is_ours && candidate %in% likelihood_functions) {
       return(list(base = builders[[candidate]]))
     }
   }

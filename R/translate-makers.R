@@ -225,7 +225,8 @@ vector_makers <- function() {
     seq = make_sequence, seq.int = make_sequence, seq_len = make_counting, rep = make_repeat,
     rep_len = function(scope, x, length.out) make_repeat(scope, x, length.out = length.out),
     numeric = make_filled(0), double = make_filled(0), integer = make_filled(0L),
-    logical = make_filled(FALSE), sample = make_sample, sample.int = make_sample_int
+    logical = make_filled(FALSE), sample = make_sample, sample.int = make_sample_int,
+    dmultinom = local_dmultinom, rmultinom = local_rmultinom
   )
 }
 

@@ -19,6 +19,7 @@ is_scalar <- function(x) is_number(x) && length(x) == 1L
 #
 # With `sites`, see with_sites(), the tree is for a shadowed kernel. If `is_whole`, `fn` is not the
 # work of one element of its arguments, so a single number is a vector like any other.
+# If `max_iterations` is 0, its loops are sure to end and have no bound.
 translate_function <- function(fn, supplied, max_iterations, sites = NULL, is_whole = FALSE) {
   found <- rlang::env(
     captures = list(), premises = list(), reads = character(), random = FALSE, size = 0L,

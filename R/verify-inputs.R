@@ -89,8 +89,7 @@ match_inputs <- function(args, subject) {
   }
   names <- rlang::names2(args)
   named <- names[nzchar(names)]
-  if (!is.null(subject$distribution) && "ncp" %in% named) {
-    check_central(args[["ncp"]])
+  if (!is.null(subject$distribution) && "ncp" %in% named && is_central(args[["ncp"]])) {
     return(match_inputs(args[names != "ncp"], subject))
   }
   unknown <- setdiff(named, parameters)

@@ -42,12 +42,14 @@ without_value_warnings <- function(code) {
 
 distribution_subject <- function(fn, distribution, precision) {
   if (distribution$kind == "r") abort_random()
-  names <- setdiff(names(distribution$formals), "ncp")
+  # `ncp` comes last, so that flags that are given by position keep their places.
+  names <- names(distribution$formals)
+  names <- names[order(names == "ncp")]
   types <- ifelse(names %in% distribution$flags, "flag", real_types[[precision]])
   list(
     name = paste0("gpu_", distribution$name), precision = precision, format = precision,
     needs = precision, types = rlang::set_names(types, names), scalars = distribution$flags,
-    defaults = Filter(is.atomic, distribution$formals[names]), optional = names[-1L],
+    defaults = Filter(is.atomic, distribution$formals[setdiff(names, "ncp")]), optional = names[-1L],
     distribution = distribution,
     load = function(device) {
       resolve_device(device, precision)

@@ -331,6 +331,7 @@ class Law:
     quantile: Callable = None  # of a continuous law
     support: Callable = lambda *_: (0, 2**52)  # of a discrete one
     continuous: tuple = None  # for a discrete law, the arguments that are not counts; x is 0
+    digits: int = 70  # to work with, at least
 
     def invert(self, goal, *parameters):
         if self.quantile:
@@ -451,9 +452,9 @@ def goal_of(p, lower, is_log):
     return Goal(1 - side, log1mexp(p) if is_log else log1p(-p))
 
 
-def evaluate(name, arguments, lower, is_log, memory=None):
+def evaluate(name, arguments, lower, is_log, memory=None, laws=LAWS):
     """The function of stats called `name`. `memory` is a dict that carries a root between calls."""
-    kind, law = name[0], LAWS[name[1:]]
+    kind, law = name[0], laws[name[1:]]
     x, *parameters = map(mpf, arguments)
     if kind == "q":
         memory = {} if memory is None else memory

@@ -10,13 +10,15 @@ truth       The true value, rounded to the nearest number of the precision.
 cond        The sum over the continuous arguments of |d log|f| / d log|argument||. Counts are
             exact, so they add nothing. It is 0 for a discrete quantile.
 
-A value is kept only if two working precisions agree on 40 digits of it. A discrete quantile is
-dropped if p is within rounding of a step. With --single, arguments and results are normal floats
-and counts are below 2^24. With --extreme, parameters span the whole range of the precision; that
-table has no quantiles.
+A value is kept only if two working precisions agree on 40 digits of it (22 with ncp). A discrete
+quantile is dropped if p is within rounding of a step. With --single, arguments and results are
+normal floats and counts are below 2^24. With --extreme, parameters span the whole range of the
+precision; that table has no quantiles. The families of noncentral.py are made only if --only names
+them, as in pchisq_ncp.
 """
 import argparse
 import csv
+import functools
 import math
 import random
 from dataclasses import dataclass
@@ -24,7 +26,12 @@ from dataclasses import dataclass
 import gmpy2
 from mpmath import exp, log, mp, mpf
 
-from laws import LAWS, Goal, OutOfReach, evaluate, log1mexp, to_mpfr
+import laws
+import noncentral
+from laws import Goal, OutOfReach, log1mexp, to_mpfr
+
+LAWS = laws.LAWS | noncentral.LAWS
+evaluate = functools.partial(laws.evaluate, laws=LAWS)
 
 
 @dataclass
@@ -115,6 +122,14 @@ class Sampler(random.Random):
         return self.choice([-1, 1]) * self.decades(low, high)
 
     def parameters(self, family):
+        if family == "t_ncp":
+            return [self.shape(), self.one_of((1, self.signed(-8, 0)), (4, self.signed(0, 2.3)))]
+        if family.endswith("_ncp"):
+            ncp = self.one_of((1, self.decades(-8, -1)), (4, self.decades(-1, 5)))
+            return [*self.parameters(family[:-4]), ncp]
+        if family in ("signrank", "wilcox"):
+            sizes = [1, 2, 3, 5, 8, 13, 20, 35, 60, 130] + [300] * (family == "signrank")
+            return self.choices(sizes, k=1 + (family == "wilcox"))
         if family in ("norm", "logis", "cauchy"):
             return self.choice([[0, 1], [self.signed(-3, 3), self.scale()]])
         if family == "lnorm":
@@ -162,7 +177,7 @@ class Sampler(random.Random):
         is_deep = regime in ("past", "huge")
         is_log = is_deep or self.random() < 0.45
         gives_smaller = is_deep or self.random() < (0.5 if is_log or goal.log_tail > -6 else 0.85)
-        with mp.workdps(50):
+        with mp.workdps(min(50, LAWS[family].digits)):
             if kind == "q":
                 logarithm = goal.log_tail if gives_smaller else log1mexp(goal.log_tail)
                 x = logarithm if is_log else exp(logarithm)
@@ -186,11 +201,12 @@ def is_valid(family, parameters):
 
 
 def is_inside(family, x, parameters):
-    if family in ("binom", "hyper"):
+    if family in ("binom", "hyper", "signrank", "wilcox"):
         low, high = LAWS[family].support(*map(int, parameters))
         return low <= x <= high
     if LAWS[family].quantile is None:
         return x < math.inf
+    family = family.removesuffix("_ncp")
     low, high = {"beta": (0, 1), "unif": parameters}.get(family, (0, math.inf))
     return (-high if family in ("norm", "logis", "cauchy", "t") else low) < x < high
 
@@ -210,13 +226,14 @@ def discrete_quantile(name, arguments, lower, is_log, tie_width):
 def value_and_condition(name, arguments, lower, is_log):
     # Huge and tiny arguments cancel against each other, which costs their own length in digits.
     sizes = [abs(math.log10(abs(a))) for a in arguments[name[0] == "q" :] if a]
-    digits = 70 + int(2 * max(sizes))
+    least = LAWS[name[1:]].digits
+    digits = least + int(2 * max(sizes))
     memory = {}
     with mp.workdps(digits):
         rough = evaluate(name, arguments, lower, is_log, memory)
-    with mp.workdps(digits + 40):
+    with mp.workdps(digits + least * 4 // 7):
         value = evaluate(name, arguments, lower, is_log, memory)
-        if value == 0 or abs(value) == mp.inf or not abs(rough / value - 1) < 1e-40:
+        if value == 0 or abs(value) == mp.inf or not abs(rough / value - 1) < 10 ** -min(40, least - 10):
             raise OutOfReach("trivial or unsure")
         nudge, condition = mpf(10) ** (-digits // 2), 0
         continuous = LAWS[name[1:]].continuous
@@ -276,8 +293,8 @@ def main():
     parser.add_argument("--extreme", action="store_true")
     options = parser.parse_args()
     kinds = "dp" if options.extreme else "dpq"
-    names = options.only.split(",") if options.only else [k + f for f in LAWS for k in kinds]
-    with open(options.out, "w", newline="") as file:
+    names = options.only.split(",") if options.only else [k + f for f in laws.LAWS for k in kinds]
+    with open(options.out, "w", newline="", buffering=1) as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow("fn x a b c lower_tail log truth cond".split())
         for name in names:

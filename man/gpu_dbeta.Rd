@@ -54,7 +54,7 @@ gpu_rbeta(
 
 \item{shape1, shape2}{Shapes.}
 
-\item{ncp}{Not supported: anything but 0 is an error.}
+\item{ncp}{Noncentrality parameters. Where one is 0, the result is the central distribution's.}
 
 \item{log, log.p}{If \code{TRUE}, densities and probabilities are logarithms.}
 

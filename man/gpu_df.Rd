@@ -38,7 +38,7 @@ gpu_rf(n, df1, df2, ncp, precision = "double", device = NULL, resident = FALSE)
 
 \item{df1, df2}{Degrees of freedom of the numerator and the denominator.}
 
-\item{ncp}{Not supported: anything but 0 is an error.}
+\item{ncp}{Noncentrality parameters. Where one is 0, the result is the central distribution's.}
 
 \item{log, log.p}{If \code{TRUE}, densities and probabilities are logarithms.}
 

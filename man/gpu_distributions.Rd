@@ -14,7 +14,7 @@
 
 \item{lower.tail}{If \code{TRUE}, probabilities are P(X <= x); otherwise P(X > x).}
 
-\item{ncp}{Not supported: anything but 0 is an error.}
+\item{ncp}{Noncentrality parameters. Where one is 0, the result is the central distribution's.}
 
 \item{precision}{\code{"double"} or \code{"single"}.}
 
@@ -29,16 +29,17 @@ where all of them fit.
 }
 \description{
 \verb{gpu_d*()}, \verb{gpu_p*()}, \verb{gpu_q*()} and \verb{gpu_r*()} give the density, the distribution function,
-the quantile function and random numbers of 17 families. Each takes the arguments of the function
+the quantile function and random numbers of 20 families. Each takes the arguments of the function
 of the same name in stats, then \code{precision} and \code{device}.
 }
 \details{
 Continuous: \link[=gpu_dnorm]{norm}, \link[=gpu_dlnorm]{lnorm}, \link[=gpu_dgamma]{gamma}, \link[=gpu_dchisq]{chisq},
 \link[=gpu_dbeta]{beta}, \link[=gpu_dt]{t}, \link[=gpu_df]{f}, \link[=gpu_dexp]{exp}, \link[=gpu_dlogis]{logis},
-\link[=gpu_dcauchy]{cauchy}, \link[=gpu_dweibull]{weibull}, \link[=gpu_dunif]{unif}.
+\link[=gpu_dcauchy]{cauchy}, \link[=gpu_dweibull]{weibull}, \link[=gpu_dunif]{unif}, \link[=gpu_ptukey]{tukey}.
 
 Discrete: \link[=gpu_dbinom]{binom}, \link[=gpu_dpois]{pois}, \link[=gpu_dnbinom]{nbinom}, \link[=gpu_dgeom]{geom},
-\link[=gpu_dhyper]{hyper}.
+\link[=gpu_dhyper]{hyper}, \link[=gpu_dsignrank]{signrank}, \link[=gpu_dwilcox]{wilcox}, and apart from these
+\link[=gpu_dmultinom]{multinom}.
 
 Arguments are recycled, and names and dimensions kept, as in stats. \code{NA} gives \code{NA}. An invalid
 parameter gives \code{NaN} and one warning, of class \code{strictgpu_warning_nan}.

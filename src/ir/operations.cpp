@@ -93,6 +93,30 @@ const std::vector<Operation>& operations() {
            "d1 <- trigamma(x); d11 <- polygamma(x, 2)"),
       real("trigamma", 1, "sg_trigamma($0)", 100, Nan::warns,
            "d1 <- polygamma(x, 2); d11 <- polygamma(x, 3)"),
+      real("beta", 2, "sg_beta_function($0, $1, 0)", 300, Nan::warns,
+           "j <- -psi_rise(x, y); k <- -psi_rise(y, x); d1 <- value * j; d2 <- value * k; d11 <- "
+           "value * (j^2 + psi1_fall(x, y)); d22 <- value * (k^2 + psi1_fall(y, x)); d12 <- value "
+           "* (j * k - trigamma(x + y))"),
+      real("lbeta", 2, "sg_lbeta($0, $1)", 300, Nan::warns,
+           "d1 <- -psi_rise(x, y); d2 <- -psi_rise(y, x); d11 <- psi1_fall(x, y); d22 <- "
+           "psi1_fall(y, x); d12 <- -trigamma(x + y)"),
+      real("choose", 2, "sg_binomial($0, $1, 0)", 400, Nan::warns,
+           "k <- round(y); from <- choose_start(x, k); j <- ifelse(x < 0, -1, 1) * psi_rise(from, "
+           "pmax(k, 0)); d1 <- value * j; d11 <- value * (j^2 - psi1_fall(from, pmax(k, 0)))"),
+      real("lchoose", 2, "sg_lchoose($0, $1)", 300, Nan::warns,
+           "k <- round(y); from <- choose_start(x, k); d1 <- ifelse(x < 0, -1, 1) * "
+           "psi_rise(from, pmax(k, 0)); d11 <- -psi1_fall(from, pmax(k, 0))"),
+      real("besselI", 3, "sg_besselI($0, $1, $2 != 0)", 2000, Nan::warns,
+           "up <- besselI(x, y + 1, z); d1 <- up + times(y, value / x) - z * value; d11 <- (1 - z) "
+           "* value + times(y * (y - 1), value / x^2) - up / x - 2 * z * d1"),
+      real("besselK", 3, "sg_besselK($0, $1, $2 != 0)", 2000, Nan::warns,
+           "nu <- abs(y); down <- besselK(x, nu - 1, z); d1 <- z * value - down - nu * value / x; "
+           "d11 <- (1 - z) * value + nu * (nu + 1) * value / x^2 + down / x + 2 * z * d1"),
+      real("log1pexp", 1, "sg_log1pexp($0)", 20, Nan::passes, "d1 <- plogis(x); d11 <- dlogis(x)"),
+      real("log1mexp", 1, "sg_log1mexp(-$0)", 30, Nan::warns,
+           "u1 <- -expm1(-x); d1 <- exp(-x); d11 <- -d1"),
+      real("logspace_add", 2, "sg_logspace_add($0, $1)", 20, Nan::passes,
+           "d1 <- plogis(x - y); d2 <- plogis(y - x); d11 <- d1 * d2; d22 <- d11; d12 <- -d11"),
       // The first operand, and what adding the other two would lose.
       real("with_error", 3, "$0 + sg_two_sum($1, $2).lo", 6, Nan::passes, "",
            {"$0", Failure::never, 0}),

@@ -2,12 +2,15 @@
 # flags at run time, so that one build serves many tests.
 
 kernel_families <- function() {
-  unique(unlist(lapply(distributions, function(x) names(x$kernels)), use.names = FALSE))
+  setdiff(names(family_rows), summed_families())
 }
 
-kernel_parameters <- function(family) {
-  find_distribution(paste0("d", sub("_mu$", "", family)))$kernels[[family]]
+# Those that are sums or integrals of the others. They have tests and tables of their own.
+summed_families <- function() {
+  c(grep("_ncp$", names(family_rows), value = TRUE), "tukey", "signrank", "wilcox")
 }
+
+kernel_parameters <- function(family) family_rows[[family]]$kernels[[family]]
 
 built_kernels <- new.env()
 
@@ -20,8 +23,8 @@ shared_kernel <- function(code, precision, device) {
 
 # stats' arguments for a kernel family, as the kernel's three parameters.
 native_parameters <- function(family, parameters) {
-  supplied <- c(list(x = 0), as.list(parameters))
-  matched <- match_distribution(find_distribution(paste0("d", sub("_mu$", "", family))), supplied)
+  supplied <- c(list(q = 0), as.list(parameters))
+  matched <- match_distribution(find_distribution(paste0("p", stats_family(family))), supplied)
   unname(c(lapply(matched$args[-1L], eval), 0, 0))[1:3]
 }
 
@@ -40,6 +43,7 @@ call_family <- function(kind, family, x, parameters, lower, log, precision, devi
       if (kind == 2) output[i] = sg_pFAMILY(x[i], PARAMETERS, lower, log_p);
       if (kind == 3) output[i] = sg_qFAMILY(x[i], PARAMETERS, lower, log_p);
     }"))
+  if (family == "tukey") code <- sub("if \\(kind == 1\\)[^;]*;", "", code)
   flags <- list(match(kind, c("d", "p", "q")), as.integer(lower), as.integer(log))
   arguments <- c(list(x), native_parameters(family, parameters), flags)
   do.call(shared_kernel(code, precision, device), arguments)
@@ -66,7 +70,7 @@ draw_family <- function(family, n, parameters, key, precision, device) {
 
 # The function in stats that a kernel family follows, with its warnings muffled.
 call_reference <- function(kind, family, x, parameters, ...) {
-  reference <- getExportedValue("stats", paste0(kind, sub("_mu$", "", family)))
+  reference <- getExportedValue("stats", paste0(kind, stats_family(family)))
   suppressWarnings(do.call(reference, c(list(x), parameters, list(...))))
 }
 

@@ -11,7 +11,7 @@ read_truth <- function(path) {
   rows
 }
 
-discrete_families <- c("binom", "pois", "nbinom", "nbinom_mu", "geom", "hyper")
+discrete_families <- c("binom", "pois", "nbinom", "nbinom_mu", "geom", "hyper", "signrank", "wilcox")
 
 # The columns a, b and c under the names that stats gives them.
 truth_parameters <- function(rows, family) {
@@ -22,7 +22,10 @@ truth_parameters <- function(rows, family) {
     gamma = c("shape", "rate"),
     nbinom = c("size", "prob"),
     nbinom_mu = c("size", "mu"),
-    setdiff(names(formals(paste0("d", family))), c("x", "ncp", "log"))
+    setdiff(
+      names(formals(paste0("p", sub("_ncp$", "", family)))),
+      c("q", if (!endsWith(family, "_ncp")) "ncp", "lower.tail", "log.p")
+    )
   )
   stats::setNames(as.list(rows[c("a", "b", "c")[seq_along(names)]]), names)
 }

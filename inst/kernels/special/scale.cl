@@ -1,0 +1,43 @@
+// Integrals over s, the root of a chi-squared variable over its df, by the trapezoid rule in log(s).
+// The density falls off slowly towards 0 if df is small, so the nodes spread out on that side.
+
+// exp(x) - 1 - x.
+SG_FN real sg_exp_excess(real x) {
+  if (fabs(x) < SG_R(0.34)) return x * x * sg_exp_polynomial(x);
+  return sg_expm1(x) - x;
+}
+
+typedef struct {
+  real growth;       // s over the middle node's, less 1
+  real ratio;        // the same, plus 1
+  real log_density;  // less the middle node's
+  real weight;       // in steps
+} sg_scale_node;
+
+// Node m of those that are `step` apart around s = `middle`.
+SG_FN sg_scale_node sg_scale_node_at(real m, real step, real middle, real df) {
+  const real spread = sg_exp(fma(SG_R(-0.25), m, SG_R(-4.5)));
+  const real w = step * fma(SG_R(-4.0), spread, m);
+  const real excess = sg_exp_excess(w + w);
+  const real lean = (SG_R(1.0) - middle) * (SG_R(1.0) + middle);
+  sg_scale_node node;
+  node.growth = sg_expm1(w);
+  node.ratio = sg_exp(w);
+  node.log_density = df * fma(lean, w, SG_R(-0.5) * middle * middle * excess);
+  node.weight = SG_R(1.0) + spread;
+  return node;
+}
+
+// The logarithm of the density of log(s) at `middle`. `shape` is that of df / 2.
+SG_FN sg_pair sg_scale_log_density(sg_gamma_shape shape, real middle) {
+  const sg_deviance deviance = sg_deviance_of(shape.a, sg_wide_times(sg_wide_square(middle), shape.a));
+  return sg_pair_add(sg_pair_subtract(shape.log_peak, deviance.value), sg_make_pair(SG_LN2, SG_LN2_LO));
+}
+
+// pnorm(-y) exp(y^2 / 2), for y >= 0.
+SG_FN real sg_mills_ratio(real y) {
+  if (y < SG_PNORM_CENTRE) {
+    return fma(-y, sg_pnorm_centre_polynomial(y * y), SG_R(0.5)) * sg_exp(SG_R(0.5) * y * y);
+  }
+  return y < SG_R(4.0) / sqrt(SG_EPSILON) ? sg_pnorm_tail_ratio(y) : SG_INV_SQRT_2PI / y;
+}
