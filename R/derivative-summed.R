@@ -32,7 +32,8 @@ mixed <- function(member, unit = 1) {
   })
 }
 
-# A member of the noncentral F distribution with `first` and `second` degrees of freedom, at `point`.
+# A member of the noncentral F distribution with `first` and `second` degrees of freedom, at
+# `point`.
 f_member <- function(kind, point, first, second) {
   bquote({
     wider <- .(first) + 2 * k
@@ -81,7 +82,10 @@ over_scale <- function(integrand, df) {
 by_kind <- function(kind, density, tail) if (kind == "d") substitute(density) else substitute(tail)
 
 t_summed <- function(kind) {
-  normal <- by_kind(kind, dnorm(t * s + distance, log = TRUE) + log(middle) + w, pnorm(-t * s - distance, log.p = TRUE))
+  normal <- by_kind(
+    kind, dnorm(t * s + distance, log = TRUE) + log(middle) + w,
+    pnorm(-t * s - distance, log.p = TRUE)
+  )
   bquote({
     if (a < Inf && abs(b) >= 1 && at * b > 1) {
       .(f_mixed(kind, quote(at^2), 1, quote(a), quote(b^2 / 2), 0.5))
@@ -119,7 +123,13 @@ tukey_summed <- function(kind) {
     middle <- if (upper) {
       pmax(sqrt(b / (b + at^2 / 2)), usual / at)
     } else {
-      pmin(sqrt(1 + c * (a - 1) / b), usual / at)
+      pull <- c * (a - 1) / b
+      share <- 0
+      for (halving in seq_len(12)) {
+        y <- pmax(at * sqrt(1 + (share + 2^-halving) * pull) / 2, 0.01)
+        if (y * dnorm(y) / (pnorm(y) - 0.5) > share + 2^-halving) share <- share + 2^-halving
+      }
+      pmin(sqrt(1 + share * pull), usual / at)
     }
     width <- like(at * middle, 0)
     step <- 1 / sqrt(0.6 * usual^4 + 60 + 4 * b * (1 + pmax(middle^2 - 1, 0) * (1 + width^2 / 8)))
@@ -160,8 +170,8 @@ summed_blocks <- list(
   t_ncp = t_summed, tukey = tukey_summed
 )
 
-# `own(kind, ...)` calls the family's function at `x`. A quantile takes two Newton steps with a fixed
-# slope: they do not move it, but each makes one more order of its derivatives right.
+# `own(kind, ...)` calls the family's function at `x`. A quantile takes two Newton steps with a
+# fixed slope: they do not move it, but each makes one more order of its derivatives right.
 summed_equivalent <- function(kind, family, own) {
   if (is.null(summed_blocks[[family]])) {
     return(NULL)
@@ -175,7 +185,13 @@ summed_equivalent <- function(kind, family, own) {
     bquote({
       for (round in seq_len(2)) {
         .(sum)
-        .(if (family != "tukey") bquote(slope <- ifelse(upper, -1, 1) * exp(.(density) - log_sum)) else 0)
+        .(
+          if (family != "tukey") {
+            bquote(slope <- ifelse(upper, -1, 1) * exp(.(density) - log_sum))
+          } else {
+            0
+          }
+        )
         at <- like(value, at - (log_sum - log_lower(x, lower != upper, logged)) / like(slope, 0))
       }
       at
@@ -191,7 +207,11 @@ summed_equivalent <- function(kind, family, own) {
     })
   }
   # At an end a density may have a slope from one side, and a quantile has none.
-  is_flat <- if (kind == "q") FALSE else bquote(!(at == 0 | at == .(ends[[2L]])) | abs(at) == Inf | .(kind == "p") & a > 0)
+  is_flat <- if (kind == "q") {
+    FALSE
+  } else {
+    bquote(!(at == 0 | at == .(ends[[2L]])) | abs(at) == Inf | .(kind == "p") & a > 0)
+  }
   bquote({
     at <- .(if (kind == "q") quote(like(value, 0)) else quote(x))
     if (isTRUE(at > .(ends[[1L]]) & at < .(ends[[2L]]) & !is.na(value))) {

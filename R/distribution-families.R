@@ -28,8 +28,18 @@ rank_costs <- c(d = 5e5, p = 5e5, q = 2e6, r = 2000)
 
 noncentral_costs <- c(d = 1500, p = 4000, q = 20000, r = 2000)
 
+with_kernels <- function(rows) {
+  Map(rows, names(rows), f = function(row, name) {
+    all <- sapply(names(row$formals), as.name, simplify = FALSE)
+    forms <- unique(list(all[names(all) != "ncp"], all))
+    names(forms) <- paste0(name, c("", "_ncp")[seq_along(forms)])
+    if (is.null(row$kernels)) row$kernels <- forms
+    row
+  })
+}
+
 # nolint start: spaces_inside_linter. An argument without a default is written `name = `.
-families <- list(
+families <- with_kernels(list(
   norm = new_family(
     alist(mean = 0, sd = 1), c(-Inf, Inf),
     list(mean = c(0, -3.5, 250), sd = c(1, 0.125, 40)),
@@ -119,16 +129,8 @@ families <- list(
     alist(m = , n = ), c(0, m * n), list(m = c(3, 8, 20), n = c(5, 6, 25)),
     discrete = TRUE, count = "nn", costs = rank_costs, counts = c("m", "n")
   )
-)
+))
 # nolint end
-
-families <- Map(families, names(families), f = function(row, name) {
-  all <- sapply(names(row$formals), as.name, simplify = FALSE)
-  forms <- unique(list(all[names(all) != "ncp"], all))
-  names(forms) <- paste0(name, c("", "_ncp")[seq_along(forms)])
-  if (is.null(row$kernels)) row$kernels <- forms
-  row
-})
 
 # The rows again, under the names of their kernel families.
 family_rows <- do.call(c, lapply(unname(families), function(row) {
@@ -167,7 +169,9 @@ distributions <- local({
   grid <- expand.grid(
     kind = c("d", "p", "q", "r"), family = names(families), stringsAsFactors = FALSE
   )
-  grid <- grid[mapply(function(kind, name) kind %in% families[[name]]$kinds, grid[[1]], grid[[2]]), ]
+  grid <- grid[mapply(
+    function(kind, name) kind %in% families[[name]]$kinds, grid[[1]], grid[[2]]
+  ), ]
   structure(.mapply(new_distribution, grid, NULL), names = paste0(grid$kind, grid$family))
 })
 

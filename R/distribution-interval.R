@@ -71,7 +71,9 @@ translate_interval <- function(expr, scope) {
 # An R kernel of `from`, `to` and the parameters with these names.
 interval_function <- function(family, names) {
   law <- function(kind, x, ...) {
-    as.call(c(as.name(paste0(kind, family)), x, sapply(names, as.name, simplify = FALSE), list(...)))
+    as.call(
+      c(as.name(paste0(kind, family)), x, sapply(names, as.name, simplify = FALSE), list(...))
+    )
   }
   tail <- function(x) law("p", x, lower.tail = quote(is_lower), log.p = TRUE)
   density <- function(x) law("d", x, log = TRUE)
@@ -124,8 +126,12 @@ gauss_panels <- function(height, reach) {
     half <- (end - x) / 2
     for (j in seq_len(8)) {
       pair <- (j + 1L) %/% 2L
-      node <- c(0.18343464249564980, 0.52553240991632899, 0.79666647741362674, 0.96028985649753623)[pair]
-      weight <- c(0.36268378337836198, 0.31370664587788729, 0.22238103445337447, 0.10122853629037626)[pair]
+      node <- c(
+        0.18343464249564980, 0.52553240991632899, 0.79666647741362674, 0.96028985649753623
+      )[pair]
+      weight <- c(
+        0.36268378337836198, 0.31370664587788729, 0.22238103445337447, 0.10122853629037626
+      )[pair]
       offset <- half * (1 + ifelse(j == 2L * pair, node, -node))
       total <- total + half * weight * exp(.(height) - top)
     }
@@ -148,7 +154,9 @@ integrated_density <- function(density, reach) {
 # Masses are added one by one near 0, and if they are few. Many that change so little are the
 # integral of a parabola through the logarithms of the nearest three, with Euler's first correction.
 summed_masses <- function(density, family) {
-  whole <- function(x) if (family == "signrank") bquote(round(.(x) + 1e-7)) else bquote(floor(.(x) + 1e-7))
+  whole <- function(x) {
+    if (family == "signrank") bquote(round(.(x) + 1e-7)) else bquote(floor(.(x) + 1e-7))
+  }
   height <- bquote({
     count <- round(x + offset)
     shift <- (x - count) + offset

@@ -46,14 +46,20 @@ gpu_rmultinom <- function(n, size, prob, precision = "double", device = NULL) {
   if (missing(size)) abort_missing("size")
   if (missing(prob)) abort_missing("prob")
   check_count(n, max = .Machine$integer.max)
-  check_count(size, max = if (check_precision(precision) == "single") 2^24 else .Machine$integer.max)
+  check_count(
+    size, max = if (check_precision(precision) == "single") 2^24 else .Machine$integer.max
+  )
   prob <- check_chances(prob)
   device <- resolve_device(device, precision)$id
-  counts <- matrix(0L, length(prob), n, dimnames = if (!is.null(names(prob))) list(names(prob), NULL))
+  counts <- matrix(
+    0L, length(prob), n, dimnames = if (!is.null(names(prob))) list(names(prob), NULL)
+  )
   left <- rep(as.integer(size), n)
   rest <- rev(cumsum(rev(prob)))
   for (i in which(prob > 0)) {
-    counts[i, ] <- gpu_rbinom(n, left, prob[[i]] / rest[[i]], precision = precision, device = device)
+    counts[i, ] <- gpu_rbinom(
+      n, left, prob[[i]] / rest[[i]], precision = precision, device = device
+    )
     left <- left - counts[i, ]
   }
   counts

@@ -44,7 +44,9 @@ applied <- function(operation, args, precision, device, follows) {
     return(defer(operation, args, NULL, if (!follows) precision, device))
   }
   precision <- check_precision(precision)
-  cpp_call(operation, args, FALSE, NULL, precision, resolve_device(device, precision)$id, NULL, TRUE)
+  cpp_call(
+    operation, args, FALSE, NULL, precision, resolve_device(device, precision)$id, NULL, TRUE
+  )
 }
 
 special_function <- function(op, ...) {

@@ -88,8 +88,12 @@ special_functions <- c(
     lbeta = function(a, b) operation("lbeta", a, b),
     choose = function(n, k) operation("choose", n, k),
     lchoose = function(n, k) operation("lchoose", n, k),
-    besselI = function(x, nu, expon.scaled = constant(FALSE)) bessel("besselI", x, nu, expon.scaled),
-    besselK = function(x, nu, expon.scaled = constant(FALSE)) bessel("besselK", x, nu, expon.scaled),
+    besselI = function(
+      x, nu, expon.scaled = constant(FALSE)
+    ) bessel("besselI", x, nu, expon.scaled),
+    besselK = function(
+      x, nu, expon.scaled = constant(FALSE)
+    ) bessel("besselK", x, nu, expon.scaled),
     log1pexp = function(x) node("log1pexp", list(x)),
     log1mexp = function(x) node("log1mexp", list(x)),
     logspace_add = function(x, y) node("logspace_add", list(x, y)),

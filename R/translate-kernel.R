@@ -9,7 +9,7 @@
 #' @section What a function may use:
 #' * Arithmetic, comparisons, `!`, `&`, `|`, `&&`, `||` and `xor()`.
 #' * The `Math` group, but not its cumulative functions; `log2()`, `log10()`, `atan2()`,
-#'   `factorial()` and `lfactorial()`.
+#'   `factorial()`, `lfactorial()`, the [special functions][gpu_special] and [gpu_log_interval()].
 #' * `ifelse()`, `pmin()`, `pmax()`, `is.na()`, `is.nan()`, `is.finite()`, `is.infinite()`,
 #'   `isTRUE()`, `isFALSE()`, `as.numeric()`, `as.integer()` and `as.logical()`.
 #' * Every distribution function that the package has, under its stats name. For an argument `x`,

@@ -23,7 +23,7 @@ from_log_tail <- function(log_tail, is_asked, is_log) {
 # The variables of the fault that is being evaluated, as mended_value() takes them.
 variables_in <- function(frame) {
   distribution <- find_distribution(frame$name)
-  parameters <- names(distribution$kernels[[if (is.null(frame$mu)) 1L else 2L]])
+  parameters <- names(distribution$kernels[[if (is.null(frame$mu %||% frame$ncp)) 1L else 2L]])
   mget(c("x", parameters, distribution$flags), frame)
 }
 

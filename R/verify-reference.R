@@ -60,7 +60,7 @@ with_distribution <- function(reference, fn, subject) {
   }
   reference$label <- paste0("stats::", known$name)
   roles <- names(reference$formals)[seq_along(subject$types)]
-  if (length(roles) > 0L && !anyNA(roles) && !"ncp" %in% roles) {
+  if (length(roles) > 0L && !anyNA(roles)) {
     reference$distribution <- known
     reference$roles <- rlang::set_names(roles, names(subject$types))
   }

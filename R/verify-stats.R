@@ -52,6 +52,7 @@ mend_stats <- function(name, variables) {
   is_valid <- !Reduce(`|`, lapply(variables[names(variables) != "value"], is.na))
   if (endsWith(name, "nbinom")) variables <- with_both_chances(variables)
   for (fault in faults_of(name)) {
+    if (isTRUE(fault$noncentral) == is.null(variables$ncp)) next
     at <- function(code, points) {
       here <- c(lapply(variables, `[`, points), list(name = name))
       rep_len(

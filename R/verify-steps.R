@@ -5,7 +5,7 @@ step_functions <- function() {
     "+", "-", "*", "/", "^", "sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos",
     "tan", "sinpi", "cospi", "tanpi", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
     "asinh", "acosh", "atanh", "gamma", "lgamma", "digamma", "trigamma", "beta", "lbeta",
-    "factorial", "lfactorial", "choose", "lchoose"
+    "factorial", "lfactorial", "choose", "lchoose", "besselI", "besselK"
   )
   laws <- vapply(Filter(function(x) x$kind != "r", distributions), `[[`, "", "name")
   c(mget(base, baseenv()), lapply(rlang::set_names(unname(laws)), stats_function))

@@ -49,7 +49,8 @@ distribution_subject <- function(fn, distribution, precision) {
   list(
     name = paste0("gpu_", distribution$name), precision = precision, format = precision,
     needs = precision, types = rlang::set_names(types, names), scalars = distribution$flags,
-    defaults = Filter(is.atomic, distribution$formals[setdiff(names, "ncp")]), optional = names[-1L],
+    defaults = Filter(is.atomic, distribution$formals[setdiff(names, "ncp")]),
+    optional = names[-1L],
     distribution = distribution,
     load = function(device) {
       resolve_device(device, precision)

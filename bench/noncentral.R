@@ -40,7 +40,9 @@ scipy <- function(name, args) {
     "import sys, timeit, numpy, scipy.stats as s; a = numpy.fromfile(sys.argv[1]).reshape(3, -1);",
     "print(1e9 * min(timeit.repeat(lambda: s.%s(*a), number=1, repeat=3)) / a.shape[1])"
   ), call)
-  as.numeric(c(suppressWarnings(system2("python3", shQuote(c("-c", code, file)), TRUE, FALSE)), NA)[[1L]])
+  as.numeric(
+    c(suppressWarnings(system2("python3", shQuote(c("-c", code, file)), TRUE, FALSE)), NA)[[1L]]
+  )
 }
 
 for (job in seq_along(jobs)) {
@@ -56,6 +58,7 @@ for (job in seq_along(jobs)) {
   other <- scipy(name, first(jobs[[job]], if (is_slow) 20 else 5e4))
   cat(sprintf(
     "%-7s %-7s %10.2f  stats %8.0f  SciPy %8.0f  %7.1f times the better\n",
-    name, if (length(args[[2L]]) > 1L) "vectors" else "scalars", ours, theirs, other, min(theirs, other, na.rm = TRUE) / ours
+    name, if (length(args[[2L]]) > 1L) "vectors" else "scalars", ours, theirs, other,
+    min(theirs, other, na.rm = TRUE) / ours
   ))
 }

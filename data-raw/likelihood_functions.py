@@ -6,6 +6,7 @@
 The columns are fn, x, a, truth and cond, as in truth.py. Arguments are floats, so that one table
 serves both precisions. A name that ends in "_scaled" has expon.scaled = TRUE.
 """
+
 import csv
 import sys
 
@@ -26,7 +27,9 @@ def top_and_count(s):
 
 
 def point_and_order(s):
-    order = s.one_of((2, s.choice([0, 0.5, 1, 1.5, 2, 2.5])), (3, s.decades(-3, 2.5)), (1, -s.decades(-1, 1)))
+    order = s.one_of(
+        (2, s.choice([0, 0.5, 1, 1.5, 2, 2.5])), (3, s.decades(-3, 2.5)), (1, -s.decades(-1, 1))
+    )
     return s.one_of((4, s.decades(-1, 2.5)), (1, s.decades(-30, -1)), (1, s.decades(2.5, 7))), order
 
 
@@ -41,8 +44,16 @@ FUNCTIONS = {
     "besselK": (lambda x, nu: mpmath.besselk(nu, x), point_and_order, 2),
     "besselK_scaled": (lambda x, nu: mpmath.besselk(nu, x) * exp(x), point_and_order, 2),
     "log1pexp": (log1pexp, lambda s: [s.signed(-3, 2.9)], 1),
-    "log1mexp": (lambda x: log1mexp(-x), lambda s: [s.one_of((3, s.decades(-2, 2.8)), (1, s.decades(-30, -2)))], 1),
-    "logspace_add": (lambda x, y: max(x, y) + log1pexp(-abs(x - y)), lambda s: [s.signed(-2, 3), s.signed(-2, 3)], 2),
+    "log1mexp": (
+        lambda x: log1mexp(-x),
+        lambda s: [s.one_of((3, s.decades(-2, 2.8)), (1, s.decades(-30, -2)))],
+        1,
+    ),
+    "logspace_add": (
+        lambda x, y: max(x, y) + log1pexp(-abs(x - y)),
+        lambda s: [s.signed(-2, 3), s.signed(-2, 3)],
+        2,
+    ),
 }
 
 
@@ -67,7 +78,10 @@ def main(seed, out, rows="64"):
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow("fn x a truth cond".split())
         for name in FUNCTIONS:
-            writer.writerows(make_row(name, Sampler(f"{seed}/{name}/{slot}", DOUBLE, False)) for slot in range(int(rows)))
+            writer.writerows(
+                make_row(name, Sampler(f"{seed}/{name}/{slot}", DOUBLE, False))
+                for slot in range(int(rows))
+            )
 
 
 if __name__ == "__main__":

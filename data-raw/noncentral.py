@@ -1,4 +1,5 @@
 """The noncentral and rank families in arbitrary precision, as laws.py has the others."""
+
 import functools
 import math
 
@@ -6,8 +7,22 @@ import gmpy2
 from mpmath import log, mp, mpf, sqrt
 
 from laws import (
-    ALL_BELOW, HALF, Law, OutOfReach, beta_tails, exp, from_lower, from_mpfr, from_upper,
-    gamma_tails, log1p, log_beta, loggamma, normal_tails, solve_positive, to_mpfr,
+    ALL_BELOW,
+    HALF,
+    Law,
+    OutOfReach,
+    beta_tails,
+    exp,
+    from_lower,
+    from_mpfr,
+    from_upper,
+    gamma_tails,
+    log1p,
+    log_beta,
+    loggamma,
+    normal_tails,
+    solve_positive,
+    to_mpfr,
 )
 
 
@@ -47,7 +62,9 @@ class Mixture:
         j, scale = first + self.offset, self.log_step(first)
         logarithm = scale + j * log(self.mean) - self.mean - loggamma(mpf(j + 1))
         if side is None:
-            return logarithm, [w * s * (a + first + i) for i, (w, s) in enumerate(zip(weights, steps))]
+            return logarithm, [
+                w * s * (a + first + i) for i, (w, s) in enumerate(zip(weights, steps))
+            ]
         start = self.log_tail(first if side else last + 1, side) - scale
         if abs(start) > 1e8:
             raise OutOfReach("out of range")
@@ -95,14 +112,22 @@ def mixture_law(mixture_at, log_width, start, to_x=lambda u: u):
         return both_tails(mixture.log_total, int(mixture.is_beyond()))
 
     def quantile(goal, *parameters):
-        return to_x(solve_positive(
-            goal, goal.side, lambda u: tails(u, *parameters),
-            lambda u: mixture_at(u, *parameters).log_total(None) - log(u), start(*parameters), 0.3,
-        ))
+        return to_x(
+            solve_positive(
+                goal,
+                goal.side,
+                lambda u: tails(u, *parameters),
+                lambda u: mixture_at(u, *parameters).log_total(None) - log(u),
+                start(*parameters),
+                0.3,
+            )
+        )
 
     return Law(
         lambda x, *parameters: mixture_at(from_x(x), *parameters).log_total(None) - log_width(x),
-        lambda x, *parameters: tails(from_x(x), *parameters), quantile, digits=32,
+        lambda x, *parameters: tails(from_x(x), *parameters),
+        quantile,
+        digits=32,
     )
 
 
@@ -168,8 +193,12 @@ def t_quantile(goal, df, ncp):
     at_zero = normal_tails(-ncp)[goal.side]
     sign = goal.sign * (1 if goal.log_tail < at_zero else -1)
     return sign * solve_positive(
-        goal, goal.side if sign > 0 else 1 - goal.side, lambda u: t_tails(u, df, sign * ncp),
-        lambda u: t_log_density(u, df, sign * ncp), max(sign * ncp, 1), 0.3,
+        goal,
+        goal.side if sign > 0 else 1 - goal.side,
+        lambda u: t_tails(u, df, sign * ncp),
+        lambda u: t_log_density(u, df, sign * ncp),
+        max(sign * ncp, 1),
+        0.3,
     )
 
 
@@ -206,14 +235,19 @@ def rank_support(*sizes):
 
 LAWS = {
     "chisq_ncp": mixture_law(
-        lambda x, df, ncp: Mixture(df / 2, None, x / 2, None, ncp / 2), log, lambda df, ncp: df + ncp
+        lambda x, df, ncp: Mixture(df / 2, None, x / 2, None, ncp / 2),
+        log,
+        lambda df, ncp: df + ncp,
     ),
     "beta_ncp": mixture_law(
-        lambda odds, a, b, ncp: beta_mixture(odds, a, b, ncp / 2), lambda x: log(x * (1 - x)),
-        lambda a, b, ncp: (a + ncp / 2) / b, lambda odds: odds / (1 + odds),
+        lambda odds, a, b, ncp: beta_mixture(odds, a, b, ncp / 2),
+        lambda x: log(x * (1 - x)),
+        lambda a, b, ncp: (a + ncp / 2) / b,
+        lambda odds: odds / (1 + odds),
     ),
     "f_ncp": mixture_law(
-        lambda x, df1, df2, ncp: beta_mixture(x * df1 / df2, df1 / 2, df2 / 2, ncp / 2), log,
+        lambda x, df1, df2, ncp: beta_mixture(x * df1 / df2, df1 / 2, df2 / 2, ncp / 2),
+        log,
         lambda df1, df2, ncp: 1 + ncp / df1,
     ),
     "t_ncp": Law(t_log_density, t_tails, t_quantile, digits=32),

@@ -7,6 +7,7 @@ Each point gives a row of each function. Its arguments are floats, but for the p
 integrals are trapezoid sums in 128 bits, and a point is kept only if sums with other steps agree on
 16 digits. cond counts the first argument alone.
 """
+
 import csv
 import functools
 import math
@@ -60,8 +61,14 @@ def range_tail(w, means, ranges, upper, fineness):
 def tukey_tail(q, means, df, ranges, upper, fineness):
     """The tail, and its logarithm's slope by log(q). The nodes are even in log(s)."""
     a = mpfr(df) / 2
-    step = mpfr(fineness / math.sqrt(150 + 5 * (df + (0 if upper else 3 * means * ranges))
-                                     + 25 * math.log(means * ranges) ** 2))
+    step = mpfr(
+        fineness
+        / math.sqrt(
+            150
+            + 5 * (df + (0 if upper else 3 * means * ranges))
+            + 25 * math.log(means * ranges) ** 2
+        )
+    )
     constant = log(mpfr(2)) + a * log(a) - gmpy2.lngamma(a)
 
     def term(k):
@@ -76,10 +83,14 @@ def tukey_tail(q, means, df, ranges, upper, fineness):
 
 def rows_at(sampler):
     means = sampler.choice([2, 3, 3, 4, 5, 6, 10, 20, 50, 100, 200])
-    df = SINGLE.round(sampler.one_of((1, sampler.choice([2, 3, 5, 10])), (2, sampler.decades(0.4, 5))))
+    df = SINGLE.round(
+        sampler.one_of((1, sampler.choice([2, 3, 5, 10])), (2, sampler.decades(0.4, 5)))
+    )
     ranges = sampler.choice([1, 1, 1, 2, 5])
     median = 2 * math.sqrt(2 * math.log(means * ranges)) - 1
-    q = SINGLE.round(median * math.exp(sampler.one_of((3, sampler.gauss(0, 0.4)), (2, sampler.uniform(-5, 4)))))
+    q = SINGLE.round(
+        median * math.exp(sampler.one_of((3, sampler.gauss(0, 0.4)), (2, sampler.uniform(-5, 4))))
+    )
     upper = q > median
     tail, slope = tukey_tail(mpfr(q), means, df, ranges, upper, 1)
     if not abs(tukey_tail(mpfr(q), means, df, ranges, upper, 0.8)[0] / tail - 1) < 1e-16:
@@ -89,7 +100,10 @@ def rows_at(sampler):
     mass, change = (tail, slope * tail) if is_own else (1 - tail, -slope * tail)
     value, change = (log(mass), change / mass) if is_log else (mass, change)
     quantile = q * (1 + (float(value) - value) / change)
-    shared = [*(float(x).hex() for x in (means, df, ranges)), *(str(x).upper() for x in (upper != is_own, is_log))]
+    shared = [
+        *(float(x).hex() for x in (means, df, ranges)),
+        *(str(x).upper() for x in (upper != is_own, is_log)),
+    ]
     cond = float(abs(change / value))
     return [
         ["ptukey", q.hex(), *shared, float(value).hex(), f"{cond:.3g}"],

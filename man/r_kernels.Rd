@@ -15,7 +15,7 @@ the operations around it.
 \itemize{
 \item Arithmetic, comparisons, \code{!}, \code{&}, \code{|}, \code{&&}, \code{||} and \code{xor()}.
 \item The \code{Math} group, but not its cumulative functions; \code{log2()}, \code{log10()}, \code{atan2()},
-\code{factorial()} and \code{lfactorial()}.
+\code{factorial()}, \code{lfactorial()}, the \link[=gpu_special]{special functions} and \code{\link[=gpu_log_interval]{gpu_log_interval()}}.
 \item \code{ifelse()}, \code{pmin()}, \code{pmax()}, \code{is.na()}, \code{is.nan()}, \code{is.finite()}, \code{is.infinite()},
 \code{isTRUE()}, \code{isFALSE()}, \code{as.numeric()}, \code{as.integer()} and \code{as.logical()}.
 \item Every distribution function that the package has, under its stats name. For an argument \code{x},

@@ -264,6 +264,7 @@ class ClDevice : public Device {
     if (info.exact_divide && info.language >= "1.2" && !older) {
       flags.emplace_back("-cl-fp32-correctly-rounded-divide-sqrt");
     }
+    if (info.cuts_loops()) flags.emplace_back("-DSG_CUTS_LOOPS");
     if (build.trusted && info.cuts_loops()) flags.emplace_back("-DSG_LLVMPIPE");
     if (!info.fma) flags.emplace_back("-DSG_NO_FMA");
     if (build.most_registers() > 0 && info.platform == "NVIDIA CUDA") {

@@ -12,7 +12,7 @@ public_interface <- function() {
   found <- function(pattern) sort(unique(grep(pattern, words, value = TRUE)), method = "radix")
   list(
     exports = sapply(exports, signature, simplify = FALSE),
-    options = found("^strictgpu[.][a-z_]+$"),
+    options = union(found("^strictgpu[.][a-z_]+$"), compiled_options()),
     variables = found("^STRICTGPU_[A-Z_]+$"),
     conditions = union(
       found("^strictgpu_(error|warning)_[a-z_]+$"), paste0("strictgpu_error_", cpp_error_kinds())
@@ -34,4 +34,11 @@ words_in <- function(code) {
     if (!is.null(kind)) paste0("strictgpu_", kind, "_", code[[2L]]),
     unlist(lapply(Filter(Negate(rlang::is_missing), as.list(code)), words_in))
   )
+}
+
+# Those that only C++ reads.
+compiled_options <- function() {
+  bytes <- file_bytes(getLoadedDLLs()[["strictgpu"]][["path"]])
+  starts <- grepRaw("strictgpu.", bytes, fixed = TRUE, all = TRUE)
+  vapply(starts, function(start) readBin(bytes[start + 0:63], ""), "")
 }

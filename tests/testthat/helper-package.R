@@ -2,7 +2,7 @@ float_kernel <- function(body, name = "f") {
   c(sprintf("__kernel void %s(__global float* o, float x, int n) {", name), body, "}")
 }
 
-places <- function(findings) paste(findings$file, findings$line, findings$column, sep = ":")
+finding_places <- function(findings) paste(findings$file, findings$line, findings$column, sep = ":")
 
 file_bytes <- function(...) readBin(file.path(...), "raw", file.size(file.path(...)))
 
@@ -20,7 +20,7 @@ quarters_in <- function(folder) {
 # Each 0.25 in the files is found just where it stands, and mended; nothing else is.
 expect_package_quarters <- function(..., mends = TRUE) {
   folder <- local_sources(...)
-  expect_identical(places(gpu_lint_package(folder)), quarters_in(folder))
+  expect_identical(finding_places(gpu_lint_package(folder)), quarters_in(folder))
   utils::capture.output(gpu_fix_package(folder, write = TRUE))
   for (name in names(list(...))) {
     old <- list(...)[[name]]

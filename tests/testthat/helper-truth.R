@@ -11,7 +11,9 @@ read_truth <- function(path) {
   rows
 }
 
-discrete_families <- c("binom", "pois", "nbinom", "nbinom_mu", "geom", "hyper", "signrank", "wilcox")
+discrete_families <- c(
+  "binom", "pois", "nbinom", "nbinom_mu", "geom", "hyper", "signrank", "wilcox"
+)
 
 # The columns a, b and c under the names that stats gives them.
 truth_parameters <- function(rows, family) {
@@ -73,3 +75,14 @@ describe_rows <- function(scored) {
 
 scaled_error_bound <- 16
 median_ulps_bound <- 2
+
+expect_true_values <- function(rows, precision, device, check_median = TRUE) {
+  value <- evaluate_truth(rows, function(...) call_family(..., precision, device))
+  scored <- score_truth(rows, value, precision)
+  wrong <- scored[scored$scaled > scaled_error_bound, ]
+  expect_identical(describe_rows(wrong), character(), info = paste(precision, device))
+  if (check_median) {
+    medians <- tapply(scored$ulps, scored$fn, stats::median)
+    expect_lte(max(medians), median_ulps_bound, label = paste("the median ULP on", device))
+  }
+}

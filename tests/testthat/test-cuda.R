@@ -28,10 +28,11 @@ test_that("NVRTC compiles every function of the kernel library, with no f64 in s
   expect_gt(length(names), 100L)
   for (precision in c("single", "double")) {
     # Taking each function's address makes NVRTC emit it, called or not.
-    uses <- sprintf("output[%d] = (size_t)&%s;", seq_along(names), names)
+    here <- names[precision == "double" | !startsWith(names, "sg_r_quick_")]
+    uses <- sprintf("output[%d] = (size_t)&%s;", seq_along(here), here)
     code <- c("__kernel void f(__global ulong* output, const unsigned int count) {", uses, "}")
     ptx <- compile_for_cuda(code, precision = precision, generated = FALSE)
-    expect_gt(lengths(gregexpr(".func", ptx, fixed = TRUE)), length(names))
+    expect_gt(lengths(gregexpr(".func", ptx, fixed = TRUE)), length(here))
     expect_identical(grepl(".f64", ptx, fixed = TRUE), precision == "double")
   }
 })

@@ -2,7 +2,9 @@ test_that("the table's rules agree with differences", {
   skip_if_not_installed("numDeriv")
   on_one_device()
   rows <- Filter(function(row) nzchar(row$derivatives), cpp_functions())
-  expect_gte(length(rows), 38L)
+  # Those by one operand alone are in test-special-functions.R.
+  rows <- Filter(function(row) !grepl("bessel|choose", row$name), rows)
+  expect_gte(length(rows), 43L)
   # One kernel has them all, and `k` chooses.
   calls <- lapply(rows, function(row) {
     operands <- list(if (row$name == "acosh") quote(x + 2) else quote(x), quote(y))

@@ -60,6 +60,8 @@ test_that("every function hands its arguments on in the right order", {
   skip_on_cran()
   device <- test_devices("double")[[1L]]
   for (distribution in Filter(function(x) x$kind != "r", distributions)) {
+    # stats has too few digits of it; see test-summed-families.R.
+    if (distribution$family == "tukey") next
     parameters <- distribution$typical[[2L]]
     p <- c(0.125, 0.3, 0.8)
     quantiles <- call_reference("q", distribution$family, p, parameters)
@@ -78,7 +80,7 @@ test_that("every family can be called from an R-function kernel, and fuses on a 
   skip_on_cran()
   device <- test_devices("double")[[1L]]
   x <- c(0, 1, 4, NA)
-  for (family in names(families)) {
+  for (family in setdiff(names(families), "tukey")) {
     parameters <- families[[family]]$typical[[2L]]
     term <- function(prefix) as.call(c(as.name(paste0(prefix, family)), quote(x), parameters))
     fn <- as.function(c(formals(function(x) NULL), bquote(2 * .(term("d")))))
@@ -120,15 +122,12 @@ test_that("a function that passes its own missing arguments on gets the defaults
   expect_equal(density(1, mu = 3), dnbinom(1, 2, mu = 3))
 })
 
-test_that("a missing argument and a non-central parameter are classed errors", {
+test_that("a missing argument and an `ncp` that is no number are classed errors", {
   expect_error(gpu_dnorm(), "`x` is missing", class = "strictgpu_error_argument")
   expect_error(gpu_rhyper(1, 2, 3), "`k` is missing", class = "strictgpu_error_argument")
-  for (ncp in list(1, NA, c(0, 0), "0", NULL)) {
-    expect_error(gpu_pchisq(1, 2, ncp), "not supported", class = "strictgpu_error_unsupported")
+  for (ncp in list("0", NULL)) {
+    expect_error(gpu_pchisq(1, 2, ncp), "`ncp`", class = "strictgpu_error_argument")
   }
-  expect_error(gpu_rt(1, 2, 3), class = "strictgpu_error_unsupported")
-  expect_error(gpu_qbeta(0.5, 1, 2, 3), class = "strictgpu_error_unsupported")
-  expect_error(gpu_df(0.5, 1, 2, 3), class = "strictgpu_error_unsupported")
 })
 
 test_that("NA comes before any shortcut, and an invalid parameter warns once", {

@@ -4,7 +4,8 @@ test_that("clang has no warning about the families", {
   skip_if(Sys.which("clang") == "", "clang is not installed")
   load_resources()
   prelude <- system.file("kernels", "prelude", c("opencl.h", "common.h"), package = "strictgpu")
-  calls <- outer(c("sg_d", "sg_p", "sg_q", "sg_r"), kernel_families(), paste0)
+  calls <- outer(c("sg_d", "sg_p", "sg_q", "sg_r"), names(family_rows), paste0)
+  calls <- c(calls, "sg_besselI", "sg_binomial", "sg_beta_function", "sg_logspace_add")
   text <- c(unlist(lapply(prelude, readLines)), cpp_link_library(paste(calls, collapse = " ")))
   path <- withr::local_tempfile(lines = text)
   for (type in c("float", "double")) {

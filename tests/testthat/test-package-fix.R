@@ -36,7 +36,7 @@ test_that("a file keeps its encoding, mark, line ends and permissions", {
   for (i in seq_along(paths)) writeBin(saved(i, "0.1"), paths[[i]])
   Sys.chmod(paths, "750", use_umask = FALSE)
   modes <- file.mode(paths)
-  expect_identical(places(gpu_lint_package(folder)), paste0(basename(paths), ":3:19"))
+  expect_identical(finding_places(gpu_lint_package(folder)), paste0(basename(paths), ":3:19"))
   quiet_fix(folder, write = TRUE)
   for (i in seq_along(paths)) expect_identical(file_bytes(paths[[i]]), saved(i, "0.1f"))
   expect_identical(file.mode(paths), modes)

@@ -101,7 +101,7 @@ test_that("a header is found, is judged by its users, and has each finding once"
     "a.cl" = c("#pragma once", "#include \"b.cl\"", float_kernel("o[0] = 0.25;")),
     "b.cl" = c("#pragma once", "#include \"a.cl\"", float_kernel("o[0] = 0.25;", "g"))
   )
-  expect_identical(places(gpu_lint_package(folder)), quarters_in(folder))
+  expect_identical(finding_places(gpu_lint_package(folder)), quarters_in(folder))
 })
 
 test_that("a header's branch is read for every file whose code it changes", {
@@ -118,7 +118,7 @@ test_that("a header's branch is read for every file whose code it changes", {
     c.cl = uses("__kernel void f(__global fp* y) { *y *= 0.25; }"),
     d.cl = uses(float_kernel("o[0] = OUTER;"))
   )
-  expect_identical(places(gpu_lint_package(folder)), quarters_in(folder))
+  expect_identical(finding_places(gpu_lint_package(folder)), quarters_in(folder))
 })
 
 test_that("the result is gpu_lint()'s, and prints the gravest first", {
@@ -134,7 +134,9 @@ test_that("the result is gpu_lint()'s, and prints the gravest first", {
     perl = TRUE
   )
   expect_output(print(found[, c("file", "line")]), "a.cl +2")
-  expect_identical(places(gpu_lint_package(file.path(folder, "a.cl"))), places(found))
+  expect_identical(
+    finding_places(gpu_lint_package(file.path(folder, "a.cl"))), finding_places(found)
+  )
   expect_identical(gpu_lint_package(folder, disable = "double_literal")$line, 4L)
 })
 

@@ -34,7 +34,7 @@ test_that("a table lends the result nothing, and may be looped over, saved or re
   )
   expect_identical(sums, c(6, 12))
   expect_error(k(c(TRUE, TRUE)), "by a logical", class = "strictgpu_error_unsupported")
-  expect_error(gpu_kernel(function(x) c(1, 2)[x > 0])(1), "by a logical")
+  expect_error(gpu_kernel(function(x) c(1, 2)[x > 0])(1), "length that is known")
   b <- gpu_vector(1:100 / 4)
   expect_identical(gpu_kernel(function(g) b[g], precision = "single")(2L), 0.5)
   b <- as.character(b)

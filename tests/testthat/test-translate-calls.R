@@ -173,7 +173,6 @@ test_that("distributions go by their stats names, with R's matching", {
   expect_equal(k(x), fn(x), tolerance = 1e-13)
   expect_equal(k(x, TRUE), fn(x, TRUE), tolerance = 1e-13)
   expect_error(gpu_kernel(function(x) dgamma(x)), "`shape` is missing.*dgamma\\(x\\)")
-  expect_error(gpu_kernel(function(x) dt(x, 2, ncp = 1)), class = "strictgpu_error_unsupported")
   expect_error(gpu_kernel(function(x) dnorm(x, sigma = 1)), class = "strictgpu_error_argument")
 })
 

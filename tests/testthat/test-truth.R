@@ -1,14 +1,3 @@
-expect_true_values <- function(rows, precision, device, check_median = TRUE) {
-  value <- evaluate_truth(rows, function(...) call_family(..., precision, device))
-  scored <- score_truth(rows, value, precision)
-  wrong <- scored[scored$scaled > scaled_error_bound, ]
-  expect_identical(describe_rows(wrong), character(), info = paste(precision, device))
-  if (check_median) {
-    medians <- tapply(scored$ulps, scored$fn, stats::median)
-    expect_lte(max(medians), median_ulps_bound, label = paste("the median ULP on", device))
-  }
-}
-
 by_family <- function(rows) split(rows, substring(rows$fn, 2L))
 double_rows <- by_family(rbind(
   read_truth(truth_file("double.csv")), read_truth(truth_file("nbinom-mu.csv"))

@@ -21,7 +21,8 @@ test_that("the list of stats' faults is well formed", {
   faults <- stats_faults()
   expect_false(anyDuplicated(vapply(faults, `[[`, "", "id")) > 0L)
   for (fault in faults) {
-    expect_true(all(names(fault) %in% c("id", "functions", "symptom", "where", "instead", "allow")))
+    fields <- c("id", "functions", "noncentral", "symptom", "where", "instead", "allow")
+    expect_true(all(names(fault) %in% fields))
     expect_true(all(unlist(fault$functions) %in% names(distributions)))
     expect_true(rlang::is_string(fault$symptom) && is.call(fault$where), label = fault$id)
     expect_false(is.null(fault$instead) && is.null(fault$allow), label = fault$id)

@@ -13,12 +13,15 @@ SG_FN sg_beta_ncp sg_beta_ncp_prepare(real shape1, real shape2, real ncp) {
   d.shape1 = shape1;
   d.shape2 = shape2;
   d.ncp = ncp;
-  d.is_valid = sg_is_positive_finite(shape1) & sg_is_positive_finite(shape2) & sg_is_finite_size(ncp);
+  d.is_valid =
+      sg_is_positive_finite(shape1) & sg_is_positive_finite(shape2) & sg_is_finite_size(ncp);
   d.mixture = sg_mixture_of(1, shape1, shape2, SG_R(0.0), sg_wide_half(ncp));
   return d;
 }
 
-SG_COLD_FN real sg_dbeta_central(real x, real a, real b, int give_log) { return sg_dbeta(x, a, b, give_log); }
+SG_COLD_FN real sg_dbeta_central(real x, real a, real b, int give_log) {
+  return sg_dbeta(x, a, b, give_log);
+}
 
 SG_COLD_FN real sg_pbeta_central(real q, real a, real b, int lower, int log_p) {
   return sg_pbeta(q, a, b, lower, log_p);
@@ -51,7 +54,8 @@ SG_FN real sg_pbeta_ncp_at(real q, sg_beta_ncp d, int lower, int log_p) {
 SG_FN real sg_qbeta_ncp_at(real p, sg_beta_ncp d, int lower, int log_p) {
   if (d.ncp == SG_R(0.0)) return sg_qbeta_central(p, d.shape1, d.shape2, lower, log_p);
   if (!d.is_valid) return SG_NAN;
-  if (!sg_is_inner_probability(p, log_p)) return sg_end_quantile(p, lower, log_p, SG_R(0.0), SG_R(1.0));
+  if (!sg_is_inner_probability(p, log_p))
+    return sg_end_quantile(p, lower, log_p, SG_R(0.0), SG_R(1.0));
   const sg_wide odds = sg_mixture_root(d.mixture, sg_target_of(p, lower, log_p));
   return sg_wide_value(sg_beta_point_of_odds(odds).x);
 }

@@ -20,11 +20,14 @@ SG_FN sg_f_ncp sg_f_ncp_prepare(real df1, real df2, real ncp) {
   d.is_valid = (df1 > SG_R(0.0)) & (df2 > SG_R(0.0)) & sg_is_finite_size(ncp);
   d.is_central = (ncp == SG_R(0.0)) | (d.is_valid & (df1 == SG_INF));
   d.ratio = sg_wide_divide(sg_widen(df1), sg_widen(is_beta ? df2 : SG_R(2.0)));
-  d.mixture = sg_mixture_of(is_beta, SG_R(0.5) * df1, SG_R(0.5) * df2, SG_R(0.0), sg_wide_half(ncp));
+  d.mixture =
+      sg_mixture_of(is_beta, SG_R(0.5) * df1, SG_R(0.5) * df2, SG_R(0.0), sg_wide_half(ncp));
   return d;
 }
 
-SG_COLD_FN real sg_df_central(real x, real df1, real df2, int give_log) { return sg_df(x, df1, df2, give_log); }
+SG_COLD_FN real sg_df_central(real x, real df1, real df2, int give_log) {
+  return sg_df(x, df1, df2, give_log);
+}
 
 SG_COLD_FN real sg_pf_central(real q, real df1, real df2, int lower, int log_p) {
   return sg_pf(q, df1, df2, lower, log_p);
@@ -58,7 +61,8 @@ SG_FN real sg_pf_ncp_at(real q, sg_f_ncp d, int lower, int log_p) {
 SG_FN real sg_qf_ncp_at(real p, sg_f_ncp d, int lower, int log_p) {
   if (d.is_central) return sg_qf_central(p, d.df1, d.df2, lower, log_p);
   if (!d.is_valid) return SG_NAN;
-  if (!sg_is_inner_probability(p, log_p)) return sg_end_quantile(p, lower, log_p, SG_R(0.0), SG_INF);
+  if (!sg_is_inner_probability(p, log_p))
+    return sg_end_quantile(p, lower, log_p, SG_R(0.0), SG_INF);
   const sg_wide at = sg_mixture_root(d.mixture, sg_target_of(p, lower, log_p));
   return sg_wide_value(sg_wide_divide(at, d.ratio));
 }

@@ -6,7 +6,9 @@ SG_FN sg_signrank sg_signrank_prepare(real n) {
   return sg_ranks_of(rint(n), SG_R(0.0), sg_is_positive_finite(rint(n)));
 }
 
-SG_FN real sg_dsignrank_at(real x, sg_signrank d, int give_log) { return sg_dranks_at(x, d, give_log); }
+SG_FN real sg_dsignrank_at(real x, sg_signrank d, int give_log) {
+  return sg_dranks_at(x, d, give_log);
+}
 
 SG_FN real sg_psignrank_at(real q, sg_signrank d, int lower, int log_p) {
   return sg_pranks_at(rint(q + SG_R(1e-7)), d, lower, log_p);

@@ -1,5 +1,6 @@
 // The noncentral t distribution. Where t and ncp have one sign, it is two mixtures of beta
-// variables, at whole and at half steps. Elsewhere their terms would alternate, so it is an integral.
+// variables, at whole and at half steps. Elsewhere their terms would alternate, so it is an
+// integral.
 
 typedef struct {
   real df;
@@ -23,15 +24,20 @@ SG_FN sg_t_ncp sg_t_ncp_prepare(real df, real ncp) {
   d.whole = sg_mixture_of(1, SG_R(0.5), SG_R(0.5) * df, SG_R(0.0), mean);
   d.halves = sg_mixture_of(1, SG_R(1.0), SG_R(0.5) * df, SG_R(0.5), mean);
   d.scale = sg_gamma_shape_of(d.whole.b);
-  d.behind = sg_make_tail(sg_pair_negate(d.whole.mean.plain), sg_mills_ratio(fabs(ncp)), SG_R(0.0), 0);
+  d.behind =
+      sg_make_tail(sg_pair_negate(d.whole.mean.plain), sg_mills_ratio(fabs(ncp)), SG_R(0.0), 0);
   return d;
 }
 
 SG_COLD_FN real sg_dt_central(real x, real df, int give_log) { return sg_dt(x, df, give_log); }
 
-SG_COLD_FN real sg_pt_central(real q, real df, int lower, int log_p) { return sg_pt(q, df, lower, log_p); }
+SG_COLD_FN real sg_pt_central(real q, real df, int lower, int log_p) {
+  return sg_pt(q, df, lower, log_p);
+}
 
-SG_COLD_FN real sg_qt_central(real p, real df, int lower, int log_p) { return sg_qt(p, df, lower, log_p); }
+SG_COLD_FN real sg_qt_central(real p, real df, int lower, int log_p) {
+  return sg_qt(p, df, lower, log_p);
+}
 
 // The mass beyond t > 0, for an ncp of -distance < 0: the mean of pnorm(-(t s + distance)). Its
 // slope is left over t.
@@ -42,7 +48,8 @@ SG_COLD_FN sg_tail sg_t_far_side(real t, real distance, sg_gamma_shape scale) {
   const real lean = SG_R(0.5) * (distance + SG_R(0.4)) * (t / size);
   const real scaled = (df + SG_R(1.0)) / (lean + hypot(lean, sqrt(df + SG_R(1.0))));
   const real middle = sg_max(scaled / size, SG_MIN);
-  const real step = SG_R(1.0) / sqrt(fma(SG_DOUBLE ? SG_R(4.8) : SG_R(2.4), df, SG_DOUBLE ? SG_R(75.0) : SG_R(20.0)));
+  const real step = SG_R(1.0) / sqrt(fma(SG_DOUBLE ? SG_R(4.8) : SG_R(2.4), df,
+                                         SG_DOUBLE ? SG_R(75.0) : SG_R(24.0)));
   const sg_pair reach = sg_two_product(t, middle);
   const sg_pair y = sg_pair_plus(reach, distance);
   real sum = SG_R(0.0);
@@ -54,7 +61,8 @@ SG_COLD_FN sg_tail sg_t_far_side(real t, real distance, sg_gamma_shape scale) {
   for (int turn = 0; turn < 600 && !done; ++turn) {
     const sg_scale_node node = sg_scale_node_at(m, step, middle, df);
     const real move = reach.hi * node.growth;
-    const real height = node.weight * sg_exp(fma(-move, fma(SG_R(0.5), move, y.hi), node.log_density));
+    const real height =
+        node.weight * sg_exp(fma(-move, fma(SG_R(0.5), move, y.hi), node.log_density));
     const real term = height * sg_mills_ratio(fma(reach.hi, node.ratio, distance));
     const sg_pair added = sg_two_sum(sum, term);
     sum = added.hi;
@@ -67,7 +75,8 @@ SG_COLD_FN sg_tail sg_t_far_side(real t, real distance, sg_gamma_shape scale) {
   }
   const sg_pair exponent = sg_pair_add(sg_scale_log_density(scale, middle), sg_norm_exponent(y));
   sum += lost;
-  return sg_scaled_tail(exponent, done ? sum * step : SG_NAN, density / sum * (middle * SG_INV_SQRT_2PI), 1);
+  return sg_scaled_tail(exponent, done ? sum * step : SG_NAN,
+                        density / sum * (middle * SG_INV_SQRT_2PI), 1);
 }
 
 // Half of both mixtures, for t > 0 on the side of ncp. The slope is with respect to log(t).
@@ -153,7 +162,7 @@ SG_FN real sg_qt_ncp_at(real p, sg_t_ncp d, int lower, int log_p) {
   const real least = sg_min(SG_R(0.25) * fabs(excess) / (SG_R(4.0) + fabs(ncp)), SG_R(1.0));
   sg_secant s = sg_secant_start_in_range(sg_log(sg_max(guess, least)));
   while (!s.solver.done) s = sg_secant_next(s, target, sg_t_ncp_tail(s.solver.point, is_near, d));
-  const real size = sg_wide_value(s.solver.point);
+  const real size = sg_wide_value(sg_secant_root(s));
   return is_near == is_turned ? -size : size;
 }
 

@@ -19,7 +19,8 @@ SG_FN sg_tukey sg_tukey_prepare(real nmeans, real df, real nranges) {
   d.nmeans = nmeans;
   d.df = df;
   d.nranges = nranges;
-  d.is_valid = (nmeans >= SG_R(2.0)) & (df >= SG_R(2.0)) & (nranges >= SG_R(1.0)) & (nmeans * nranges <= SG_MAX);
+  d.is_valid = (nmeans >= SG_R(2.0)) & (df >= SG_R(2.0)) & (nranges >= SG_R(1.0)) &
+               (nmeans * nranges <= SG_MAX);
   d.median = SG_R(-2.0) * sg_standard_qnorm(SG_R(0.5) / nmeans, 1, 0);
   const real pairs = sg_standard_qnorm(SG_R(0.7) / (nmeans * (nmeans - SG_R(1.0)) * nranges), 1, 0);
   d.whole_median = sg_max(d.median, SG_R(-1.35) * pairs);
@@ -38,7 +39,8 @@ SG_FN real sg_log_within(real y, real reach, int is_narrow) {
   if (is_narrow) {
     const real s = y * y;
     const real r = reach * reach;
-    const real eighth = fma(fma(fma(s - SG_R(28.0), s, SG_R(210.0)), s, SG_R(-420.0)), s, SG_R(105.0));
+    const real eighth =
+        fma(fma(fma(s - SG_R(28.0), s, SG_R(210.0)), s, SG_R(-420.0)), s, SG_R(105.0));
     const real sixth = fma(fma(s - SG_R(15.0), s, SG_R(45.0)), s, SG_R(-15.0));
     real series = fma(eighth, r / SG_R(72.0), sixth);
     series = fma(series, r / SG_R(42.0), fma(s - SG_R(6.0), s, SG_R(3.0)));
@@ -48,7 +50,8 @@ SG_FN real sg_log_within(real y, real reach, int is_narrow) {
   const real near = sg_normal_below(-fabs(y - reach));
   const real far = sg_normal_below(-y - reach);
   const sg_pair inside = sg_two_sum(SG_R(1.0), -(near + far));
-  return sg_log_sum(sg_select(y < reach, inside.hi, near - far), sg_select(y < reach, inside.lo, SG_R(0.0)));
+  return sg_log_sum(sg_select(y < reach, inside.hi, near - far),
+                    sg_select(y < reach, inside.lo, SG_R(0.0)));
 }
 
 // The logarithm of the chance that the range is at most w, by the middle y of its interval.
@@ -58,13 +61,15 @@ SG_FN real sg_log_range_below(real w, sg_tukey d, int is_narrow) {
   const real centre = sg_log_within(SG_R(0.0), reach, is_narrow);
   const real bend = SG_R(1.0) + others * sg_exp(fma(SG_R(-0.5) * reach, reach, -centre)) *
                                     (is_narrow ? SG_R(1.0) : w * SG_INV_SQRT_2PI);
-  const real end = (reach + sqrt(fma(SG_DOUBLE ? SG_R(66.0) : SG_R(36.0), bend, reach * reach))) / bend;
+  const real end =
+      (reach + sqrt(fma(SG_DOUBLE ? SG_R(66.0) : SG_R(36.0), bend, reach * reach))) / bend;
   const real step = end / (real)SG_RANGE_NODES;
   real terms[SG_RANGE_NODES];
   SG_ONE_COPY for (int i = 0; i < SG_RANGE_NODES; ++i) {
     const real y = (sg_r_real(i) + SG_R(0.5)) * step;
     const real fall = others * (sg_log_within(y, reach, is_narrow) - centre);
-    terms[i] = sg_exp(fma(SG_R(-0.5) * (y - reach), y - reach, fall)) * (SG_R(1.0) + sg_exp(-w * y));
+    terms[i] =
+        sg_exp(fma(SG_R(-0.5) * (y - reach), y - reach, fall)) * (SG_R(1.0) + sg_exp(-w * y));
   }
   real sum = SG_R(0.0);
   for (int i = 0; i < SG_RANGE_NODES; ++i) sum += terms[i];
@@ -81,7 +86,8 @@ SG_FN real sg_log_range_above(real w, sg_tukey d) {
   }
   const real reach = SG_DOUBLE ? SG_R(5.8) : SG_R(4.3);
   const real first = sg_max(d.lowest, SG_R(0.5) * w - reach - SG_R(0.5));
-  const real last = sg_max(fma(SG_R(0.5), w, reach), sqrt(SG_R(2.0) * fma(reach, reach, log_count)));
+  const real last =
+      sg_max(fma(SG_R(0.5), w, reach), sqrt(SG_R(2.0) * fma(reach, reach, log_count)));
   const real step = (last - first) / (real)(2 * SG_RANGE_NODES);
   real terms[2 * SG_RANGE_NODES];
   SG_ONE_COPY for (int i = 0; i < 2 * SG_RANGE_NODES; ++i) {
@@ -104,7 +110,8 @@ SG_COLD_FN real sg_log_range_tail(real w, sg_tukey d, int upper) {
   real log_below;
   if (w > d.median) {
     const real log_above = sg_log_range_above(w, d);
-    if (upper && log_above + sg_log(d.nranges) < sg_log(SG_EPSILON)) return log_above + sg_log(d.nranges);
+    if (upper && log_above + sg_log(d.nranges) < sg_log(SG_EPSILON))
+      return log_above + sg_log(d.nranges);
     log_below = sg_log1mexp(log_above);
   } else {
     const int is_narrow = w < (SG_DOUBLE ? SG_R(0.1) : SG_R(0.6));
@@ -117,15 +124,30 @@ SG_COLD_FN real sg_log_range_tail(real w, sg_tukey d, int upper) {
 SG_FN real sg_tukey_middle(real q, sg_tukey d, int upper) {
   const real turn = d.whole_median / q;
   if (upper) return sg_max(sqrt(d.df) / hypot(sqrt(d.df), q * SG_SQRT_HALF), turn);
-  return sg_min(sqrt(SG_R(1.0) + d.nranges * (d.nmeans - SG_R(1.0)) / d.df), turn);
+  // As if the numbers had to lie within w / 2 of 0. That puts it a little low, where nodes are
+  // even.
+  const real pull = d.nranges * (d.nmeans - SG_R(1.0)) / d.df;
+  real share = SG_R(0.0);
+  real more = SG_R(0.5);
+  for (int turn = 0; turn < 12; ++turn) {
+    const real y = sg_max(SG_R(0.5) * q * sqrt(fma(share + more, pull, SG_R(1.0))), SG_R(0.01));
+    const real slope =
+        y * SG_INV_SQRT_2PI * sg_exp(SG_R(-0.5) * y * y) / (sg_normal_below(y) - SG_R(0.5));
+    share += slope > share + more ? more : SG_R(0.0);
+    more *= SG_R(0.5);
+  }
+  return sg_min(sqrt(fma(share, pull, SG_R(1.0))), turn);
 }
 
 // The step in log(s): fine enough for the density, and for the edge of the range's distribution.
 SG_FN real sg_tukey_step(real q, real middle, sg_tukey d, int upper) {
   const real w = q * middle;
-  const real bend = d.df * (upper ? SG_R(1.0) : fma((middle - SG_R(1.0)) * (middle + SG_R(1.0)), fma(SG_R(0.125) * w, w, SG_R(1.0)), SG_R(1.0)));
+  const real bend = d.df * (upper ? SG_R(1.0)
+                                  : fma((middle - SG_R(1.0)) * (middle + SG_R(1.0)),
+                                        fma(SG_R(0.125) * w, w, SG_R(1.0)), SG_R(1.0)));
   const real edge = SG_R(0.75) * d.whole_median * d.whole_median;
-  return (SG_DOUBLE ? SG_R(1.0) : SG_R(1.4)) / sqrt(fma(edge, edge, fma(SG_R(4.0), bend, SG_R(60.0))));
+  return (SG_DOUBLE ? SG_R(1.0) : SG_R(1.4)) /
+         sqrt(fma(edge, edge, fma(SG_R(4.0), bend, SG_R(60.0))));
 }
 
 SG_FN sg_tail sg_tukey_tail(real q, sg_tukey d, int wants_slope) {
@@ -172,13 +194,14 @@ SG_FN real sg_ptukey_at(real q, sg_tukey d, int lower, int log_p) {
 
 SG_FN real sg_qtukey_at(real p, sg_tukey d, int lower, int log_p) {
   if (!d.is_valid) return SG_NAN;
-  if (!sg_is_inner_probability(p, log_p)) return sg_end_quantile(p, lower, log_p, SG_R(0.0), SG_INF);
+  if (!sg_is_inner_probability(p, log_p))
+    return sg_end_quantile(p, lower, log_p, SG_R(0.0), SG_INF);
   const sg_target target = sg_target_of(p, lower, log_p);
   const real spread = sqrt(SG_R(0.5) / d.df + SG_R(0.6) / (d.whole_median * d.whole_median));
   const real lean = sg_max(sg_min(spread * sg_target_deviate(target), SG_R(3.0)), SG_R(-3.0));
   sg_secant s = sg_secant_start_in_range(sg_log(d.whole_median) + lean);
   while (!s.solver.done) s = sg_secant_next(s, target, sg_tukey_tail(sg_secant_point(s), d, 1));
-  return sg_wide_value(s.solver.point);
+  return sg_wide_value(sg_secant_root(s));
 }
 
 SG_FN real sg_ptukey(real q, real nmeans, real df, real nranges, int lower, int log_p) {

@@ -13,9 +13,10 @@
 // Whether the driver has begun to end loops early, as Mesa's does on a CPU after 65,535 turns. It
 // tries a loop of two turns, whose length the compiler cannot know.
 SG_FN int sg_r_loops_are_cut(void) {
-#ifdef SG_LLVMPIPE
+#ifdef SG_CUTS_LOOPS
+  const size_t last = min(get_global_size(1), (size_t)1);
   uint grown = 1u;
-  for (size_t turn = 0; turn <= get_global_size(1); ++turn) grown = grown * grown + 1u;
+  for (size_t turn = 0; turn <= last; ++turn) grown = grown * grown + 1u;
   return grown != 5u;
 #else
   return 0;

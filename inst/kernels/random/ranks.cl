@@ -17,7 +17,8 @@ SG_FN real sg_rsignrank(sg_rng* rng, real n) {
 SG_FN real sg_rwilcox(sg_rng* rng, real m, real n) {
   real firsts = rint(m);
   real seconds = rint(n);
-  if (!(firsts >= SG_R(0.0) && seconds >= SG_R(0.0) && firsts + seconds <= SG_MOST_RANKS)) return SG_NAN;
+  if (!(firsts >= SG_R(0.0) && seconds >= SG_R(0.0) && firsts + seconds <= SG_MOST_RANKS))
+    return SG_NAN;
   sg_pair sum = sg_pair_of(SG_R(0.0));
   while (firsts > SG_R(0.0) && seconds > SG_R(0.0)) {
     const int is_first = sg_next_draw(rng).uniform * (firsts + seconds) < firsts;

@@ -7,10 +7,13 @@ SG_FN sg_tail sg_bessel_k_scaled(real x, real nu) {
   const real rising = fma(SG_R(0.5), root, SG_R(0.5) * nu);
   // The peak is at log(2 rising / x).
   const real lead = nu * (nu / (SG_R(0.5) * root + SG_R(0.5) * x)) * SG_R(0.5);
-  const real peak = nu < x ? sg_log1p((nu + lead) / x) : sg_pair_value(sg_pair_subtract(sg_log_pair(rising), sg_log_pair(x))) + SG_LN2;
+  const real peak =
+      nu < x ? sg_log1p((nu + lead) / x)
+             : sg_pair_value(sg_pair_subtract(sg_log_pair(rising), sg_log_pair(x))) + SG_LN2;
   const real log_falling = fma(SG_R(-2.0), peak, sg_log(rising));
   const real falling = SG_R(0.5) * x * (SG_R(0.5) * x / rising);
-  const real step = SG_R(0.5) / sqrt(fma(SG_DOUBLE ? SG_R(0.6) : SG_R(0.3), root, SG_DOUBLE ? SG_R(4.6) : SG_R(1.3)));
+  const real step = SG_R(0.5) / sqrt(fma(SG_DOUBLE ? SG_R(0.6) : SG_R(0.3), root,
+                                         SG_DOUBLE ? SG_R(4.6) : SG_R(1.3)));
   sg_pair sum = sg_pair_of(SG_R(1.0));
   SG_ONE_COPY for (int side = -1; side <= 1; side += 2) {
     real term = SG_R(1.0);
@@ -34,13 +37,15 @@ SG_FN sg_tail sg_bessel_i_scaled(real x, real nu) {
     for (int k = 14; k > 0; --k) {
       sum = (SG_R(1.0) + sum) * (SG_R(0.25) * x * x / (sg_r_real(k) * (nu + sg_r_real(k))));
     }
-    const sg_pair factorial = nu < SG_R(1.0) ? sg_pair_of(sg_lgamma1p(nu)) : sg_pair_add(sg_lgamma_pair(nu), sg_log_pair(nu));
+    const sg_pair factorial = nu < SG_R(1.0) ? sg_pair_of(sg_lgamma1p(nu))
+                                             : sg_pair_add(sg_lgamma_pair(nu), sg_log_pair(nu));
     const sg_pair power = sg_pair_subtract(sg_pair_times(sg_log_wide(z), nu), factorial);
     if (!sg_is_finite(power.hi)) return sg_empty_tail(0);
     return sg_scaled_tail(sg_pair_plus(power, -x), SG_R(1.0) + sum, SG_R(0.0), 0);
   }
   if (x > SG_R(4.0) / SG_EPSILON && nu < x * sqrt(SG_EPSILON)) {
-    return sg_scaled_tail(sg_pair_of(SG_R(-0.5) * nu * (nu / x)), SG_INV_SQRT_2PI / sqrt(x), SG_R(0.0), 0);
+    return sg_scaled_tail(sg_pair_of(SG_R(-0.5) * nu * (nu / x)), SG_INV_SQRT_2PI / sqrt(x),
+                          SG_R(0.0), 0);
   }
   const sg_mixture m = sg_mixture_of(0, nu + SG_R(1.0), SG_R(1.0), SG_R(0.0), z);
   sg_tail mass = sg_mixture_sum(m, sg_gamma_mixture_point(z), SG_DENSITY);
@@ -49,7 +54,8 @@ SG_FN sg_tail sg_bessel_i_scaled(real x, real nu) {
 }
 
 SG_FN real sg_bessel_value(sg_tail mass, real more) {
-  if (!sg_is_finite(mass.exponent.hi + more)) return mass.exponent.hi + more < SG_R(0.0) ? SG_R(0.0) : SG_INF;
+  if (!sg_is_finite(mass.exponent.hi + more))
+    return mass.exponent.hi + more < SG_R(0.0) ? SG_R(0.0) : SG_INF;
   const sg_pair sum = sg_pair_plus(mass.exponent, more);
   const sg_pair exponent = sg_two_sum(sum.hi, sum.lo);
   return sg_exp_times(exponent.hi, exponent.lo, mass.factor);
@@ -67,7 +73,8 @@ SG_FN real sg_besselI(real x, real nu, int scaled) {
   if (x == SG_INF) return scaled ? SG_R(0.0) : SG_INF;
   if (nu == SG_INF) return SG_R(0.0);
   const real sine = nu < SG_R(0.0) ? sg_r_sinpi(-nu) * (SG_R(2.0) * SG_INV_PI) : SG_R(0.0);
-  if (x == SG_R(0.0)) return nu == SG_R(0.0) ? SG_R(1.0) : sine == SG_R(0.0) ? SG_R(0.0) : sine * SG_INF;
+  if (x == SG_R(0.0))
+    return nu == SG_R(0.0) ? SG_R(1.0) : sine == SG_R(0.0) ? SG_R(0.0) : sine * SG_INF;
   const real own = sg_bessel_value(sg_bessel_i_scaled(x, fabs(nu)), scaled ? SG_R(0.0) : x);
   if (sine == SG_R(0.0)) return own;
   return fma(sine, sg_bessel_value(sg_bessel_k_scaled(x, -nu), scaled ? SG_R(-2.0) * x : -x), own);

@@ -48,7 +48,8 @@ SG_FN real sg_binomial(real n, real count, int give_log) {
   } else {
     const real flips = k - SG_R(1.0) - floor(n);
     sign = flips != SG_R(2.0) * floor(SG_R(0.5) * flips) ? SG_R(-1.0) : SG_R(1.0);
-    logarithm = sg_pair_add(sg_lbeta_pair(n + SG_R(1.0), k - n), sg_log_pair(sg_reflect(n).sine * SG_INV_PI));
+    logarithm = sg_pair_add(sg_lbeta_pair(n + SG_R(1.0), k - n),
+                            sg_log_pair(sg_reflect(n).sine * SG_INV_PI));
   }
   logarithm = sg_two_sum(logarithm.hi, logarithm.lo);
   if (give_log) return logarithm.hi;

@@ -113,8 +113,8 @@ SG_FN sg_tail sg_scaled_tail(sg_pair exponent, real sum, real slope, int upper) 
   const sg_pair twos = sg_pair_times(sg_make_pair(SG_LN2, SG_LN2_LO), wide.exponent);
   const sg_pair whole = sg_pair_add(exponent, twos);
   if (exponent.hi == -SG_INF) return sg_empty_tail(upper);
-  return sg_make_tail(sg_two_sum(whole.hi, whole.lo), sg_is_positive_finite(sum) ? wide.hi : SG_NAN,
-                      slope, upper);
+  const int is_sound = sg_is_positive_finite(sum) && !sg_r_loops_are_cut();
+  return sg_make_tail(sg_two_sum(whole.hi, whole.lo), is_sound ? wide.hi : SG_NAN, slope, upper);
 }
 
 // The sum of two masses on one side. `share` gets the second's part in it.
@@ -183,7 +183,8 @@ SG_FN sg_tail sg_mixture_run(sg_mixture m, sg_beta_point point, real bx, real pe
     density = fma(step, m.a + k, density);
     growth = later;
     if (k <= peak) continue;
-    if (term <= SG_R(16.0) * SG_NEGLIGIBLE * sum && term / sum * term <= SG_NEGLIGIBLE * (before - term) &&
+    if (term <= SG_R(16.0) * SG_NEGLIGIBLE * sum &&
+        term / sum * term <= SG_NEGLIGIBLE * (before - term) &&
         (!upper || step <= sum * SG_NEGLIGIBLE)) {
       return sg_scaled_tail(exponent, sum, density / sum, upper);
     }
@@ -197,7 +198,8 @@ SG_FN sg_tail sg_mixture_run(sg_mixture m, sg_beta_point point, real bx, real pe
   return sg_make_tail(exponent, SG_NAN, SG_NAN, upper);
 }
 
-// From the peak both ways, so that what the ratios' roundings add on one side they take on the other.
+// From the peak both ways, so that what the ratios' roundings add on one side they take on the
+// other.
 SG_FN sg_tail sg_mixture_density_run(sg_mixture m, sg_beta_point point, real bx, real peak) {
   const real middle = floor(peak);
   const sg_pair exponent =
@@ -213,7 +215,8 @@ SG_FN sg_tail sg_mixture_density_run(sg_mixture m, sg_beta_point point, real bx,
     k += SG_R(1.0);
   }
   term = SG_R(1.0);
-  for (k = middle - SG_R(1.0); k >= SG_R(0.0) && term > SG_NEGLIGIBLE * SG_R(0.125); k -= SG_R(1.0)) {
+  for (k = middle - SG_R(1.0); k >= SG_R(0.0) && term > SG_NEGLIGIBLE * SG_R(0.125);
+       k -= SG_R(1.0)) {
     const real top = fma(growth.step, m.a + k, growth.start);
     term *= (k + SG_R(1.0) + m.offset) / m.mean.plain.hi * ((m.a + k) / top);
     sum += term;
@@ -280,8 +283,8 @@ SG_FN sg_tail sg_mixture_sum(sg_mixture m, sg_beta_point point, int what) {
 // The tail that is not close to 1. The side of the mean nearly always tells which.
 SG_FN sg_tail sg_mixture_tail(sg_mixture m, sg_beta_point point) {
   const real middle = m.a + m.mean.plain.hi;
-  const int beyond = m.is_beta ? point.plain_x.hi * m.b > point.plain_y.hi * middle
-                               : point.plain_x.hi > middle;
+  const int beyond =
+      m.is_beta ? point.plain_x.hi * m.b > point.plain_y.hi * middle : point.plain_x.hi > middle;
   sg_tail tail = sg_empty_tail(0);
   SG_ONE_COPY for (int turn = 0; turn < 2; ++turn) {
     tail = sg_mixture_sum(m, point, beyond ^ turn);
@@ -300,6 +303,7 @@ SG_FN sg_tail sg_mixture_tail(sg_mixture m, sg_beta_point point) {
 // A density from `mass`, which is one with respect to a variable whose slope is exp(-log_width).
 SG_FN real sg_density_of_mass(sg_tail mass, sg_pair log_width, int give_log) {
   if (mass.exponent.hi == -SG_INF) return sg_zero(give_log);
-  const sg_pair whole = sg_pair_add(sg_pair_subtract(mass.exponent, log_width), sg_log_pair(mass.factor));
+  const sg_pair whole =
+      sg_pair_add(sg_pair_subtract(mass.exponent, log_width), sg_log_pair(mass.factor));
   return sg_density_from_log(sg_two_sum(whole.hi, whole.lo), give_log);
 }

@@ -1,6 +1,7 @@
 // The signed rank and rank sum statistics. Small cases are counted. Their generating functions are
 //
-//   the product over j <= n of (1 + z^j) / 2,  and over j <= m of j (1 - z^(n + j)) / ((n + j) (1 - z^j)).
+//   the product over j <= n of (1 + z^j) / 2,  and over j <= m of j (1 - z^(n + j)) / ((n + j) (1 -
+//   z^j)).
 //
 // A coefficient is a mean over a circle. Its radius, exp(-tilt), moves the bulk of the distribution
 // to the count that is asked for, so that nothing cancels in a tail.
@@ -68,7 +69,8 @@ SG_FN sg_pair sg_rank_moments(sg_ranks d, real tilt) {
   const real sign = d.shift > SG_R(0.0) ? SG_R(-1.0) : SG_R(1.0);
   for (real j = SG_R(1.0); j <= d.factors && j * tilt < SG_R(30.0); j += SG_R(1.0)) {
     const real own = j / (sg_expm1(j * tilt) + (SG_R(1.0) + sign));
-    const real top = d.shift > SG_R(0.0) ? (j + d.shift) / sg_expm1((j + d.shift) * tilt) : SG_R(0.0);
+    const real top =
+        d.shift > SG_R(0.0) ? (j + d.shift) / sg_expm1((j + d.shift) * tilt) : SG_R(0.0);
     mean += own - top;
     variance += own * fma(-sign, own, j) - top * (top + j + d.shift);
   }
@@ -81,8 +83,8 @@ SG_FN sg_pair sg_either(sg_pair a, sg_pair b) {
   return sg_two_sum(sum.hi, sum.lo);
 }
 
-// The logarithm of the generating function at z = exp(-tilt), over z^k. That is stationary, so z may
-// be rounded, if its powers are not.
+// The logarithm of the generating function at z = exp(-tilt), over z^k. That is stationary, so z
+// may be rounded, if its powers are not.
 SG_FN sg_pair sg_rank_log_total(sg_ranks d, real tilt, real k) {
   const sg_pair first = sg_pair_of(-sg_expm1(-tilt));
   sg_pair top = sg_pair_of(SG_R(0.0));
@@ -139,7 +141,8 @@ SG_FN sg_tail sg_rank_counted(int k, sg_ranks d, real all, int cumulates) {
 // The mass at k, or if `cumulates` up to k, for k from 0 to half of the greatest value. Its slope
 // is the mass at k over that.
 SG_COLD_FN sg_tail sg_rank_mass(real k, sg_ranks d, int cumulates) {
-  if (!(d.factors * SG_R(64.0) < SG_RANK_WORK && d.most < sg_min(SG_R(0.5) / SG_EPSILON, SG_R(2e9) * d.factors))) {
+  if (!(d.factors * SG_R(64.0) < SG_RANK_WORK &&
+        d.most < sg_min(SG_R(0.5) / SG_EPSILON, SG_R(2e9) * d.factors))) {
     return sg_make_tail(sg_pair_of(SG_R(0.0)), SG_NAN, SG_NAN, 0);
   }
   const real all = sg_rank_arrangements(k, d);
@@ -157,7 +160,8 @@ SG_COLD_FN sg_tail sg_rank_mass(real k, sg_ranks d, int cumulates) {
   const real wanted = fma(SG_R(12.0), spread, SG_R(45.0) / tilt);
   const real nodes = SG_R(2.0) * ceil(SG_R(0.5) * sg_min(d.most, wanted)) + SG_R(1.0);
   // With so many factors that count, nothing is left once the peak at the first node has died away.
-  const int is_smooth = sg_min(d.factors, SG_R(2.0) / tilt) > (SG_DOUBLE ? SG_R(100.0) : SG_R(50.0));
+  const int is_smooth =
+      sg_min(d.factors, SG_R(2.0) / tilt) > (SG_DOUBLE ? SG_R(100.0) : SG_R(50.0));
   if (!is_smooth && nodes * sg_min(d.factors, SG_R(40.0) / tilt) > SG_RANK_WORK) {
     return sg_make_tail(sg_pair_of(SG_R(0.0)), SG_NAN, SG_NAN, 0);
   }
@@ -168,29 +172,35 @@ SG_COLD_FN sg_tail sg_rank_mass(real k, sg_ranks d, int cumulates) {
     const sg_complex back = sg_turn_less_one(-k, node, nodes);
     sg_complex value = sg_make_complex(SG_R(1.0) + back.re, back.im);
     for (real j = SG_R(1.0); j <= d.factors && j * tilt < SG_R(40.0); j += SG_R(1.0)) {
-      const sg_complex own = sg_rank_factor(j, d.shift > SG_R(0.0) ? SG_R(-1.0) : SG_R(1.0), tilt, node, nodes);
+      const sg_complex own =
+          sg_rank_factor(j, d.shift > SG_R(0.0) ? SG_R(-1.0) : SG_R(1.0), tilt, node, nodes);
       value = d.shift > SG_R(0.0)
-                  ? sg_complex_over(sg_complex_times(value, sg_rank_factor(j + d.shift, SG_R(-1.0), tilt, node, nodes)), own)
+                  ? sg_complex_over(sg_complex_times(value, sg_rank_factor(j + d.shift, SG_R(-1.0),
+                                                                           tilt, node, nodes)),
+                                    own)
                   : sg_complex_times(value, own);
     }
     const real size = fabs(value.re) + fabs(value.im);
     single = sg_pair_plus(single, value.re);
-    const sg_complex steps = sg_complex_over(sg_rank_factor(k + SG_R(1.0), SG_R(-1.0), tilt, node, nodes),
-                                             sg_rank_factor(SG_R(1.0), SG_R(-1.0), tilt, node, nodes));
+    const sg_complex steps =
+        sg_complex_over(sg_rank_factor(k + SG_R(1.0), SG_R(-1.0), tilt, node, nodes),
+                        sg_rank_factor(SG_R(1.0), SG_R(-1.0), tilt, node, nodes));
     below = sg_pair_plus(below, sg_complex_times(value, steps).re);
     if (is_smooth && (size < SG_NEGLIGIBLE * SG_R(0.125) || node > SG_R(2000.0))) break;
   }
   const real mass = SG_R(2.0) * sg_pair_value(single) / nodes;
   const real sum = cumulates ? SG_R(2.0) * sg_pair_value(below) * whole / nodes : mass;
   const sg_pair exponent = sg_rank_log_total(d, tilt, k);
-  return sg_scaled_tail(exponent, sg_r_loops_are_cut() ? SG_NAN : sum, mass / sum, 0);
+  return sg_scaled_tail(exponent, sum, mass / sum, 0);
 }
 
 SG_FN real sg_dranks_at(real x, sg_ranks d, int give_log) {
   if (!d.is_valid) return SG_NAN;
   const real k = rint(x);
-  if (!(fabs(x - k) <= SG_R(1e-7) && k >= SG_R(0.0) && k <= d.most)) return sg_zero_unless_nan(x, give_log);
-  return sg_density_of_mass(sg_rank_mass(sg_min(k, d.most - k), d, 0), sg_pair_of(SG_R(0.0)), give_log);
+  if (!(fabs(x - k) <= SG_R(1e-7) && k >= SG_R(0.0) && k <= d.most))
+    return sg_zero_unless_nan(x, give_log);
+  return sg_density_of_mass(sg_rank_mass(sg_min(k, d.most - k), d, 0), sg_pair_of(SG_R(0.0)),
+                            give_log);
 }
 
 // For a count below the greatest value.
@@ -210,12 +220,16 @@ SG_FN real sg_pranks_at(real k, sg_ranks d, int lower, int log_p) {
 
 SG_FN real sg_qranks_at(real p, sg_ranks d, int lower, int log_p) {
   if (!d.is_valid) return SG_NAN;
-  if (!sg_is_inner_probability(p, log_p)) return sg_end_quantile(p, lower, log_p, SG_R(0.0), d.most);
-  sg_search s = sg_search_start(p, lower, log_p, SG_R(0.0), d.most, SG_R(0.5) * d.most, d.sd, SG_R(0.0));
+  if (!sg_is_inner_probability(p, log_p))
+    return sg_end_quantile(p, lower, log_p, SG_R(0.0), d.most);
+  sg_search s =
+      sg_search_start(p, lower, log_p, SG_R(0.0), d.most, SG_R(0.5) * d.most, d.sd, SG_R(0.0));
   while (!s.done) {
     // Only the mass on the tail's own side is known. Outside it lies no less.
     const sg_tail tail = sg_ranks_tail(s.count, d);
-    s = sg_search_next(s, tail, tail.upper ? SG_R(0.0) : tail.slope, tail.upper ? tail.slope : SG_R(0.0));
+    if (tail.factor != tail.factor) return SG_NAN;
+    s = sg_search_next(s, tail, tail.upper ? SG_R(0.0) : tail.slope,
+                       tail.upper ? tail.slope : SG_R(0.0));
   }
-  return s.count;
+  return sg_r_loops_are_cut() ? SG_NAN : s.count;
 }

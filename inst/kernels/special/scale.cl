@@ -1,5 +1,6 @@
-// Integrals over s, the root of a chi-squared variable over its df, by the trapezoid rule in log(s).
-// The density falls off slowly towards 0 if df is small, so the nodes spread out on that side.
+// Integrals over s, the root of a chi-squared variable over its df, by the trapezoid rule in
+// log(s). The density falls off slowly towards 0 if df is small, so the nodes spread out on that
+// side.
 
 // exp(x) - 1 - x.
 SG_FN real sg_exp_excess(real x) {
@@ -23,15 +24,19 @@ SG_FN sg_scale_node sg_scale_node_at(real m, real step, real middle, real df) {
   sg_scale_node node;
   node.growth = sg_expm1(w);
   node.ratio = sg_exp(w);
-  node.log_density = df * fma(lean, w, SG_R(-0.5) * middle * middle * excess);
+  const real half_square = SG_R(0.5) * middle * middle;
+  node.log_density = df * (w < SG_R(-0.5) ? fma(-half_square, sg_expm1(w + w), w)
+                                          : fma(lean, w, -half_square * excess));
   node.weight = SG_R(1.0) + spread;
   return node;
 }
 
 // The logarithm of the density of log(s) at `middle`. `shape` is that of df / 2.
 SG_FN sg_pair sg_scale_log_density(sg_gamma_shape shape, real middle) {
-  const sg_deviance deviance = sg_deviance_of(shape.a, sg_wide_times(sg_wide_square(middle), shape.a));
-  return sg_pair_add(sg_pair_subtract(shape.log_peak, deviance.value), sg_make_pair(SG_LN2, SG_LN2_LO));
+  const sg_deviance deviance =
+      sg_deviance_of(shape.a, sg_wide_times(sg_wide_square(middle), shape.a));
+  return sg_pair_add(sg_pair_subtract(shape.log_peak, deviance.value),
+                     sg_make_pair(SG_LN2, SG_LN2_LO));
 }
 
 // pnorm(-y) exp(y^2 / 2), for y >= 0.

@@ -124,26 +124,36 @@ SG_FN sg_secant sg_secant_next(sg_secant s, sg_target target, sg_tail tail) {
   const real curve = is_known ? sg_log(change) / s.step : SG_R(0.0);
   const real excess = sg_target_excess(target, tail);
   const real newton = excess / slope;
-  const real scale = SG_R(1.0) + (is_known ? fabs(curve) : sg_min(tail.slope, SG_R(1.0) / SG_EPSILON));
+  const real scale =
+      SG_R(1.0) + (is_known ? fabs(curve) : sg_min(tail.slope, SG_R(1.0) / SG_EPSILON));
   const real doubt = is_known ? sg_min(fabs(s.step) * scale, SG_R(1.0)) : SG_R(1.0);
-  const int is_close = newton * newton * scale * doubt < SG_EPSILON ||
-                       fabs(excess) < SG_EPSILON * fma(SG_R(0.5), fabs(tail.exponent.hi), SG_R(4.0));
-  sg_secant next;
-  next.solver = sg_solver_next(s.solver, target, tail, slope + curve, curve * (slope + curve), SG_R(0.0));
-  const real moved = sg_pair_value(sg_log_wide(sg_wide_divide(next.solver.point, s.solver.point)));
-  next.slope = slope;
-  next.step = moved;
+  const int is_close =
+      newton * newton * scale * doubt < SG_EPSILON ||
+      fabs(excess) < SG_EPSILON * fma(SG_R(0.5), fabs(tail.exponent.hi), SG_R(4.0));
+  // Mesa loses a field of a struct that is read after its successor is made, so this comes first.
+  const sg_pair before = sg_log_wide(s.solver.point);
+  s.solver =
+      sg_solver_next(s.solver, target, tail, slope + curve, curve * (slope + curve), SG_R(0.0));
+  s.slope = slope;
+  s.step = sg_pair_value(sg_pair_subtract(sg_log_wide(s.solver.point), before));
   // The solver's own test of a small step trusts the curvature.
-  if (fabs(moved - newton) < SG_R(0.5) * fabs(newton) && next.solver.rounds < SG_SOLVER_ROUNDS) {
-    next.solver.done = is_close;
+  if (fabs(s.step - newton) < SG_R(0.5) * fabs(newton) && s.solver.rounds < SG_SOLVER_ROUNDS) {
+    s.solver.done = is_close;
   }
-  return next;
+  return s;
+}
+
+SG_FN sg_wide sg_secant_root(sg_secant s) {
+  sg_wide root = s.solver.point;
+  if (sg_r_loops_are_cut()) root.hi = SG_NAN;
+  return root;
 }
 
 // For a tail that takes a real: the search stays in the range, and gives 0 or Inf at its ends.
 SG_FN sg_secant sg_secant_start_in_range(real log_guess) {
   const real reach = (real)SG_EXPONENT_BIAS * SG_LN2;
-  const real start = sg_min(sg_max(log_guess == log_guess ? log_guess : SG_R(0.0), SG_R(2.0) - reach), reach - SG_R(2.0));
+  const real start = sg_min(
+      sg_max(log_guess == log_guess ? log_guess : SG_R(0.0), SG_R(2.0) - reach), reach - SG_R(2.0));
   sg_secant s = sg_secant_start(start);
   s.solver.below = -reach - (real)(SG_FRACTION_BITS + 1) * SG_LN2 - start;
   s.solver.above = reach + SG_R(1.0) - start;
