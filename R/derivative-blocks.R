@@ -22,8 +22,9 @@ rule_helpers <- alist(
   nudged = function(x, top, value) ifelse(value == -Inf, x, off_ends(x, top)),
   inside = function(x, top, value) like(nudged(x, top, value), x),
   # digamma(a + b) - digamma(a), and minus the same of trigamma.
-  psi_rise = function(a, b) if (a > 0) psi_step(a, b) +
-    log1p(b / a) else digamma(a + b) - digamma(a),
+  psi_rise = function(a, b) {
+    if (a > 0) psi_step(a, b) + log1p(b / a) else digamma(a + b) - digamma(a)
+  },
   psi1_fall = function(a, b) {
     if (a > 0) b / (a + b) / a - psi1_step(a, b) else trigamma(a) - trigamma(a + b)
   },

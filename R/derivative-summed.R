@@ -79,13 +79,12 @@ over_scale <- function(integrand, df) {
   })
 }
 
-by_kind <- function(kind, density, tail) if (kind == "d") substitute(density) else substitute(tail)
-
 t_summed <- function(kind) {
-  normal <- by_kind(
-    kind, dnorm(t * s + distance, log = TRUE) + log(middle) + w,
-    pnorm(-t * s - distance, log.p = TRUE)
-  )
+  normal <- if (kind == "d") {
+    quote(dnorm(t * s + distance, log = TRUE) + log(middle) + w)
+  } else {
+    quote(pnorm(-t * s - distance, log.p = TRUE))
+  }
   bquote({
     if (a < Inf && abs(b) >= 1 && at * b > 1) {
       .(f_mixed(kind, quote(at^2), 1, quote(a), quote(b^2 / 2), 0.5))
@@ -147,10 +146,10 @@ summed_blocks <- list(
       pull <- b / 2
       z <- 0
       zb <- at / 2
-    }), mixed(by_kind(
-      kind, dgamma(at, shape + k, scale = 2, log = TRUE),
-      pgamma(at, shape + k, scale = 2, lower.tail = !upper, log.p = TRUE)
-    )))
+    }), mixed(alist(
+      d = dgamma(at, shape + k, scale = 2, log = TRUE),
+      p = pgamma(at, shape + k, scale = 2, lower.tail = !upper, log.p = TRUE)
+    )[[1L + (kind != "d")]]))
   },
   beta_ncp = function(kind) {
     blocks(quote({
@@ -158,9 +157,10 @@ summed_blocks <- list(
       pull <- c / 2
       z <- at
       zb <- at * b
-    }), mixed(by_kind(
-      kind, dbeta(at, a + k, b, log = TRUE), pbeta(at, a + k, b, lower.tail = !upper, log.p = TRUE)
-    )))
+    }), mixed(alist(
+      d = dbeta(at, a + k, b, log = TRUE),
+      p = pbeta(at, a + k, b, lower.tail = !upper, log.p = TRUE)
+    )[[1L + (kind != "d")]]))
   },
   f_ncp = function(kind) {
     blocks(f_mixed(kind, quote(at * a), quote(a), quote(b), quote(c / 2)), quote({

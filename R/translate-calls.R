@@ -29,9 +29,6 @@ extreme <- function(op) {
 
 plus_one <- function(x) operation("+", x, constant(1))
 
-# R's own are not used for constants, since they give 0 for an `x` above 1e5.
-bessel <- function(op, x, nu, scaled) node(op, list(x, nu, operation("as.logical", scaled)))
-
 # Working out both alternatives is quickest, but only if the one that R would skip does no harm.
 translate_ifelse <- function(test, yes, no) {
   if (!any(yes$acts, yes$loops, no$acts, no$loops)) {
@@ -61,6 +58,13 @@ plain_builder <- function(op, arity) {
   if (arity == 1L) function(x) operation(op, x) else function(e1, e2) operation(op, e1, e2)
 }
 
+# R's own are not used for constants, since they give 0 for an `x` above 1e5.
+bessel <- function(op) {
+  function(x, nu, expon.scaled = constant(FALSE)) {
+    node(op, list(x, nu, operation("as.logical", expon.scaled)))
+  }
+}
+
 special_functions <- c(
   sapply(c("+", "-"), function(op) {
     function(e1, e2 = NULL) if (is.null(e2)) operation(op, e1) else operation(op, e1, e2)
@@ -88,12 +92,8 @@ special_functions <- c(
     lbeta = function(a, b) operation("lbeta", a, b),
     choose = function(n, k) operation("choose", n, k),
     lchoose = function(n, k) operation("lchoose", n, k),
-    besselI = function(
-      x, nu, expon.scaled = constant(FALSE)
-    ) bessel("besselI", x, nu, expon.scaled),
-    besselK = function(
-      x, nu, expon.scaled = constant(FALSE)
-    ) bessel("besselK", x, nu, expon.scaled),
+    besselI = bessel("besselI"),
+    besselK = bessel("besselK"),
     log1pexp = function(x) node("log1pexp", list(x)),
     log1mexp = function(x) node("log1mexp", list(x)),
     logspace_add = function(x, y) node("logspace_add", list(x, y)),
@@ -172,8 +172,7 @@ translate_found <- function(fn, name, expr, scope) {
   if (identical(fn, gpu_log_interval)) {
     return(translate_interval(expr, scope))
   }
-  is_exported <- identical(fn, r_function(name %||% "-"))
-  if (scope$is_ours && identical(environment(fn), the_namespace()) && !is_exported) {
+  if (scope$is_ours && is_our_helper(fn, name)) {
     return(translate_inlined(fn, expr, scope))
   }
   if (identical(fn, with) && length(expr) == 3L) {
@@ -202,6 +201,10 @@ translate_found <- function(fn, name, expr, scope) {
   }
   if (is_foreign(fn)) abort_foreign(expr, name)
   translate_inlined(fn, expr, scope)
+}
+
+is_our_helper <- function(fn, name) {
+  identical(environment(fn), the_namespace()) && !identical(fn, r_function(name %||% "-"))
 }
 
 abort_foreign <- function(expr, name) {
@@ -266,8 +269,7 @@ known_function <- function(fn, name) {
   }
   builders <- base_functions()
   for (candidate in c(intersect(name, names(builders)), names(builders))) {
-    is_ours <- identical(fn, r_function(paste0("gpu_", candidate)))
-    if (identical(fn, r_function(candidate)) || is_ours && candidate %in% likelihood_functions) {
+    if (is_base_function(fn, candidate)) {
       return(list(base = builders[[candidate]]))
     }
   }
@@ -278,6 +280,11 @@ known_function <- function(fn, name) {
     }
   }
   NULL
+}
+
+is_base_function <- function(fn, name) {
+  identical(fn, r_function(name)) ||
+    name %in% likelihood_functions && identical(fn, r_function(paste0("gpu_", name)))
 }
 
 matched_and_complete <- function(build, expr) {

@@ -44,6 +44,8 @@ test_that("the range of two numbers is a t statistic", {
       tolerance = 1e-12
     )
   }
+  least <- gpu_ptukey(2^-1074, 2, 4, log.p = TRUE)
+  expect_equal(least, log(sqrt(2) * dt(0, 4)) - 1074 * log(2), tolerance = 1e-14)
   expect_equal(gpu_qtukey(0.95, 3:4, 12, 2), qtukey(0.95, 3:4, 12, 2), tolerance = 1e-6)
 })
 
@@ -146,6 +148,20 @@ test_that("gpu_verify() sees past stats' errors with ncp, and still sees a wrong
   expect_match(paste(format(result), collapse = " "), "known to be wrong")
   wrong <- gpu_kernel(function(q, df, ncp) pt(q, df, ncp) * (1 + 1e-9), device = device)
   expect_false(gpu_verify(wrong, pt, x, 2, 40)$ok)
+})
+
+test_that("the formulas that stand in for stats have the true values", {
+  skip_on_cran()
+  rows <- rbind(do.call(rbind, summed_rows$double), read_truth(truth_file("tukey.csv")))
+  rows <- rows[grepl("^[dp].*(ncp|tukey)", rows$fn) & !(rows$fn == "ptukey" & rows$a > 20), ]
+  value <- evaluate_truth(rows, function(kind, family, x, parameters, lower, log) {
+    distribution <- find_distribution(paste0(kind, stats_family(family)))
+    flags <- if (kind == "d") list(log = log) else list(lower.tail = lower, log.p = log)
+    args <- c(rlang::set_names(list(x), distribution$first), parameters, flags)
+    mend_stats(distribution$name, fault_variables(distribution, args))$value
+  })
+  scored <- score_truth(rows, value, "double")
+  expect_identical(describe_rows(scored[scored$scaled > 1000, ]), character())
 })
 
 test_that("the multinomial distribution is stats'", {

@@ -189,7 +189,14 @@ SG_FN sg_tail sg_tukey_tail(real q, sg_tukey d, int wants_slope) {
 SG_FN real sg_ptukey_at(real q, sg_tukey d, int lower, int log_p) {
   if (!d.is_valid || q != q) return SG_NAN;
   if (!sg_is_positive_finite(q)) return sg_step(q > SG_R(0.0), lower, log_p);
-  return sg_tail_value(sg_tukey_tail(q, d, 0), lower, log_p);
+  // Near 0 the lower tail is a power of q, which is raised clear of the subnormal numbers.
+  const real lift = q < sqrt(SG_MIN) ? SG_R(1.0) / (SG_EPSILON * SG_EPSILON) : SG_R(1.0);
+  sg_tail tail = sg_tukey_tail(q * lift, d, 0);
+  if (lift > SG_R(1.0)) {
+    const real power = d.nranges * (d.nmeans - SG_R(1.0));
+    tail.exponent = sg_pair_subtract(tail.exponent, sg_pair_times(sg_log_pair(lift), power));
+  }
+  return sg_tail_value(tail, lower, log_p);
 }
 
 SG_FN real sg_qtukey_at(real p, sg_tukey d, int lower, int log_p) {
