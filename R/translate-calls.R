@@ -182,6 +182,10 @@ translate_found <- function(fn, name, expr, scope) {
   if (!is.null(comparison)) {
     return(comparison)
   }
+  translate_known(fn, name, expr, scope)
+}
+
+translate_known <- function(fn, name, expr, scope) {
   known <- known_function(fn, name)
   if (!is.null(known$whole)) {
     is_captured <- !scope$is_ours && is_settled(expr, scope)
