@@ -41,7 +41,13 @@ log_f_member <- function(x, log_x, first, second, lower) {
   ifelse(is_low | log_z > far & b < Inf, lead, usual)
 }
 
-# The same with `first` + 2 k degrees of freedom, for a Poisson k in steps of `unit`.
+# From the mode, since stats loses three digits near a large mean.
+log_poisson <- function(k, mean) {
+  log_ratio <- ifelse(mean > k / 2, log1p((mean - k) / k), log(mean / k))
+  stats::dgamma(k, k + 1, log = TRUE) + ifelse(k > 0, k * log_ratio, 0) - (mean - k)
+}
+
+# log_f_member() with `first` + 2 k degrees of freedom, for a Poisson k in steps of `unit`.
 log_f_mixture <- function(x, log_x, first, second, pull, lower, unit = 1) {
   reach <- 1 / (1 / x + 1 / second)
   lean <- first / 2 - pull * (reach / second)
@@ -49,8 +55,7 @@ log_f_mixture <- function(x, log_x, first, second, pull, lower, unit = 1) {
   if (!is.null(lower)) peak <- if (lower) pmin(peak, pull) else pmax(peak, pull)
   stride <- ifelse(peak > 200, floor(sqrt(peak) / 3), unit)
   log_outwards(start = floor(pmin(peak, 1e30)), stride = stride, least = 0, function(k, i) {
-    log_f_member(x[i], log_x[i], first[i] + 2 * k, second[i], lower) +
-      stats::dgamma(pull[i], k + 1, log = TRUE)
+    log_f_member(x[i], log_x[i], first[i] + 2 * k, second[i], lower) + log_poisson(k, pull[i])
   })
 }
 
