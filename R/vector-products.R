@@ -123,7 +123,12 @@ multiplied <- function(x, y, turned, sizes) {
 cublas_candidates <- function(x, narrowest) {
   wanted <- narrowest > 64 && gpu_device(cpp_vector_info(x)$device)$backend == "cuda" &&
     check_flag(getOption("strictgpu.cublas", TRUE), "strictgpu.cublas")
-  if (wanted) cuda_library_candidates("cublas") else character()
+  if (!wanted) {
+    return(character())
+  }
+  # The search takes longer than most products.
+  the$cublas_candidates <- the$cublas_candidates %||% cuda_library_candidates("cublas")
+  the$cublas_candidates
 }
 
 # A device's arithmetic does not keep NA apart from NaN.
