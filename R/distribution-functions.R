@@ -421,6 +421,8 @@ gpu_rhyper <- distribution_function("rhyper")
 #' As [stats::Tukey], on a device. See [gpu_distributions] for what all families share.
 #'
 #' @inheritParams gpu_distributions
+#' @param q Quantiles.
+#' @param log.p If `TRUE`, probabilities are logarithms.
 #' @param nmeans Numbers of means in a range, at least 2.
 #' @param df Degrees of freedom, at least 2, which need not be finite.
 #' @param nranges Numbers of ranges, of which the greatest counts.

@@ -10,6 +10,7 @@
 #' @param n The number of random vectors.
 #' @param size The total of the counts. In `gpu_dmultinom()` it need not be given.
 #' @param prob The categories' probabilities, which need not add up to 1.
+#' @param log If `TRUE`, the probability is a logarithm.
 #' @inheritParams gpu_distributions
 #' @return `gpu_dmultinom()` gives a number for each observation, and `gpu_rmultinom()` an integer
 #'   matrix with a column for each. Both are in R's memory.

@@ -24,6 +24,8 @@ each observation, as \code{gpu_rmultinom()} gives.}
 
 \item{prob}{The categories' probabilities, which need not add up to 1.}
 
+\item{log}{If \code{TRUE}, the probability is a logarithm.}
+
 \item{precision}{\code{"double"} or \code{"single"}.}
 
 \item{device}{A device's id, such as \code{"cuda:0"}, a backend's name, or \code{NULL} for the default.

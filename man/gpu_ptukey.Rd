@@ -30,6 +30,8 @@ gpu_qtukey(
 )
 }
 \arguments{
+\item{q}{Quantiles.}
+
 \item{nmeans}{Numbers of means in a range, at least 2.}
 
 \item{df}{Degrees of freedom, at least 2, which need not be finite.}
@@ -37,6 +39,8 @@ gpu_qtukey(
 \item{nranges}{Numbers of ranges, of which the greatest counts.}
 
 \item{lower.tail}{If \code{TRUE}, probabilities are P(X <= x); otherwise P(X > x).}
+
+\item{log.p}{If \code{TRUE}, probabilities are logarithms.}
 
 \item{precision}{\code{"double"} or \code{"single"}.}
 
