@@ -8,6 +8,7 @@
 #include "core/pace.h"
 #include "model/states.h"
 #include "render/model.h"
+#include "vector/narrow.h"
 
 namespace strictgpu::model {
 namespace {
@@ -101,12 +102,7 @@ void Shard::cut(Pass& pass) const {
   pass.chunk = std::min(chunk, divided_up(even, kRowGroup) * kRowGroup);
 }
 
-// A driver may allow a kernel that needs many registers fewer work items than a group has. The pass
-// then does without groups.
 Shard::Pass Shard::make_pass(Asked asked, bool careful, bool grouped, vector::Services& services) {
-  const auto is_too_narrow = [grouped](const vector::Built& built, std::size_t items) {
-    return grouped && built.kernel->program->max_group < items;
-  };
   Pass pass;
   pass.asked = asked;
   pass.grouped = grouped;
@@ -116,20 +112,18 @@ Shard::Pass Shard::make_pass(Asked asked, bool careful, bool grouped, vector::Se
   const std::string key = "model " + std::to_string(std::hash<std::string>()(kernel.text)) + " " +
                           std::to_string(kernel.text.size());
   pass.kernel = services.build(place_, key, [&] { return kernel; });
-  if (is_too_narrow(pass.kernel, kRowGroup)) return make_pass(asked, careful, false, services);
+  if (grouped) vector::require_group(pass.kernel, kRowGroup);
   for (const Use& use : pass.plan.uses) {
     if (asked > Asked::hessian || use.by.empty() || use.sum) continue;
     pass.products_kernel = services.build(place_, grouped ? "products g" : "products l",
                                           [&] { return render::render_products(grouped); });
-    if (is_too_narrow(pass.products_kernel, kTileItems))
-      return make_pass(asked, careful, false, services);
+    if (grouped) vector::require_group(pass.products_kernel, kTileItems);
     pass.products.emplace_back(model_, use, *pass.products_kernel.kernel, grouped, services.poll);
   }
   cut(pass);
   if (asked == Asked::gradient && !factors_.empty()) {
     pass.runs_kernel = services.build(place_, "runs", render::render_runs);
-    if (is_too_narrow(pass.runs_kernel, kTileItems))
-      return make_pass(asked, careful, false, services);
+    if (grouped) vector::require_group(pass.runs_kernel, kTileItems);
     for (const auto& levels : factors_) pass.runs.emplace_back(*levels, pass.chunk, services.poll);
   }
   return pass;
@@ -139,7 +133,10 @@ void Shard::prepare(Asked asked, bool careful, std::size_t coefficients,
                     vector::Services& services) {
   device().require_reachable();
   const std::pair key(asked, careful);
-  if (passes_.count(key) == 0) passes_.emplace(key, make_pass(asked, careful, grouped_, services));
+  if (passes_.count(key) == 0) {
+    const auto make = [&](bool grouped) { return make_pass(asked, careful, grouped, services); };
+    passes_.emplace(key, vector::grouped_if_allowed(grouped_, make));
+  }
   pass_ = &passes_.at(key);
   const ScalarType real = design_->type;
   coefficients_ = std::make_unique<Array>(device(), real, coefficients);

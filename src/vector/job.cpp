@@ -6,12 +6,10 @@
 
 #include "core/binding.h"
 #include "core/ranges.h"
+#include "vector/narrow.h"
 
 namespace strictgpu::vector {
 namespace {
-
-// A kernel cannot have a whole group on this device.
-struct TooNarrow {};
 
 constexpr double kCheap = 30;
 
@@ -42,13 +40,10 @@ void Job::run(const Value& place, Services& services, const std::function<void(J
   place.device->require_reachable();
   const DeviceInfo& info = place.device->info;
   const std::size_t suited = info.local_memory >= 32768 ? suited_groups(info) : 0;
-  try {
-    Job job(place, services, services.groups.value_or(suited));
+  grouped_if_allowed(services.groups.value_or(suited), [&](std::size_t groups) {
+    Job job(place, services, groups);
     work(job);
-  } catch (const TooNarrow&) {
-    Job job(place, services, 0);
-    work(job);
-  }
+  });
 }
 
 double Job::budget(double cost) const {
@@ -68,7 +63,7 @@ Step Job::step(const std::string& name, const render::Blanks& blanks,
     for (const Source* source : sources) readings.push_back(source->reading());
     return render_whole(name, blanks, readings, place_.precision, reduction);
   });
-  if (is_grouped() && built.kernel->program->max_group < kGroupSize) throw TooNarrow();
+  if (is_grouped()) require_group(built, kGroupSize);
   return {built, sources};
 }
 

@@ -8,6 +8,7 @@
 #include "core/binding.h"
 #include "core/pace.h"
 #include "vector/margins.h"
+#include "vector/narrow.h"
 
 namespace strictgpu::vector {
 namespace {
@@ -133,10 +134,8 @@ std::vector<Totals> reduce_in(std::size_t groups, const Value& value, const Redu
     return render::render_kernel(
         plan_reduction(fusion.graph(), value.precision, reduction, grouped));
   });
+  if (grouped) require_group(built, kGroupSize);
   Executable& kernel = *built.kernel;
-  if (grouped && kernel.program->max_group < kGroupSize) {
-    return reduce_in(0, value, reduction, sets, services);
-  }
 
   const Cut cut(value, built, groups, sets);
   const ScalarType word = value.precision == Precision::f32 ? ScalarType::u32 : ScalarType::u64;
@@ -201,8 +200,9 @@ std::vector<Totals> reduce(const Value& value, const Reduction& reduction, std::
   const Fusion fusion(value);
   const Input* cycled = fusion.first_with(Role::cycled);
   if (cycled != nullptr && cycled->each * cycled->scalar < 16) store_cycled(value, services);
-  const std::size_t groups = services.groups.value_or(suited_groups(value.device->info));
-  std::vector<Totals> totals = reduce_in(groups, value, reduction, sets, services);
+  std::vector<Totals> totals = grouped_if_allowed(
+      services.groups.value_or(suited_groups(value.device->info)),
+      [&](std::size_t groups) { return reduce_in(groups, value, reduction, sets, services); });
   if (reduction.finish != nullptr) std::for_each(totals.begin(), totals.end(), reduction.finish);
   return totals;
 }
