@@ -59,7 +59,12 @@ class Passes {
     }
     given.back() = true;
     launch(moving_, given, job_.is_grouped() ? divided_up(count_, tile_) : parts_, done);
-    if (job_.info().is_cpu()) job_.wait(done);
+    // Waiting costs a GPU time, so it is left alone until it has had a piece's worth of work.
+    moved_ += static_cast<double>(count_);
+    if (job_.info().is_cpu() || moved_ >= job_.budget(kMoveCost)) {
+      moved_ = 0;
+      job_.wait(done);
+    }
   }
 
  private:
@@ -76,11 +81,13 @@ class Passes {
   }
 
   static constexpr std::size_t kUncut = std::size_t{1} << 23;
+  static constexpr double kMoveCost = 256;
 
   Job& job_;
   const std::size_t count_, tile_, share_, parts_;
   const std::unique_ptr<Array> counts_, tiles_;
   Step counting_, moving_, offsets_;
+  double moved_ = 0;  // elements since the last wait
 };
 
 struct Survey {

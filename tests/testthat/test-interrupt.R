@@ -123,3 +123,21 @@ test_that("a model on a cluster answers after its fit is interrupted", {
   expect_identical(ended, "interrupted")
   expect_identical(coef(gpu_fit(model)), expected)
 })
+
+test_that("a long sort on a GPU comes back between its passes, where an interrupt can end it", {
+  skip_on_cran()
+  # With two compute units, a few million values are long.
+  seen <- with_standin("sound", env = c(POCL_MAX_PTHREAD_COUNT = "2"), timeout = 600, function() {
+    options(strictgpu.device = "opencl:0", strictgpu.faults = "ignore")
+    lapply(c(short = 1e4, long = 5e6), function(n) {
+      v <- gpu_vector(sin(seq_len(n)), "single")
+      right <- identical(as.numeric(sort(v)), sort(as.numeric(v)))
+      invisible(gc())
+      before <- standin_state()$calls
+      sort(v)
+      list(right = right, calls = standin_state()$calls - before)
+    })
+  })
+  expect_true(seen$short$right && seen$long$right)
+  expect_gt(seen$long$calls, seen$short$calls)
+})
