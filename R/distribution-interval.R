@@ -106,7 +106,7 @@ interval_function <- function(family, names) {
   narrow <- if (row$discrete) {
     summed_masses(density, family)
   } else if ("d" %in% row$kinds) {
-    integrated_density(density, smooth_reach(family, names))
+    integrated_density(density, smooth_reach(family, names), family == "beta")
   } else {
     interpolated_change(tail)
   }
@@ -167,16 +167,26 @@ gauss_panels <- function(height, reach) {
   })
 }
 
-integrated_density <- function(density, reach) {
+integrated_density <- function(density, reach, is_beta) {
+  height <- density(quote(x + offset))
+  # Near 1 a node is rounded by much of its distance from there, of which the density has a power.
+  if (is_beta) {
+    height <- bquote(
+      .(height) + (shape2 - 1) * log1p(((x + offset) - x - offset) / (1 - (x + offset)))
+    )
+  }
   bquote({
     x <- from
     last <- to
-    top <- (.(density(quote(from))) + .(density(quote(to)))) / 2
+    first <- .(density(quote(from)))
+    top <- .(density(quote(to)))
+    # At an atom the density is infinite.
+    if (first < Inf) top <- (first + top) / 2
     total <- 0
     # A share of a subnormal width would underflow.
     unit <- ifelse(to - from < 2^-100, 2^-100, 1)
-    .(gauss_panels(density(quote(x + offset)), reach))
-    top + log(total) + log(unit)
+    .(gauss_panels(height, reach))
+    if (top == -Inf) -Inf else top + log(total) + log(unit)
   })
 }
 

@@ -71,7 +71,7 @@ check_chances <- function(prob) {
   if (!all(is.finite(prob) & prob >= 0) || !any(prob > 0)) {
     abort_argument("prob", "finite, not negative, and not all 0", prob)
   }
-  prob / 2^floor(log2(max(prob)))
+  c(prob / 2^floor(log2(max(prob))))
 }
 
 # As kernels compute them; see translate-statistics.R. Where stats stops, these give NaN or NA.

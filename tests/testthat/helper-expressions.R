@@ -8,6 +8,10 @@ for_each_place <- function(check) {
 # One device is enough for what does not depend on it.
 last_device <- function(precision = "double") utils::tail(test_devices(precision), 1L)
 
+expect_relative <- function(actual, expected, tolerance = 1e-14) {
+  expect_lt(max(abs(actual / expected - 1)), tolerance)
+}
+
 # `x` as it is after a trip through `precision`.
 rounded_to <- function(x, precision) {
   if (precision == "single" && is.double(x)) to_single(x) else x

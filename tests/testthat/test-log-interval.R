@@ -1,7 +1,3 @@
-expect_relative <- function(actual, expected, tolerance = 1e-14) {
-  expect_lt(max(abs(actual / expected - 1)), tolerance)
-}
-
 # The interpreter runs the same graph as a device, and spares 25 builds.
 interpreted_interval <- function(family, from, to, parameters) {
   fn <- interval_function(family, names(parameters))
@@ -155,4 +151,20 @@ test_that("OpenCL C has intervals and the multinomial too", {
     misses <- vapply(drawn[2L, ], function(x) min(abs(x / dbinom(0:6, 6, 0.25) - 1)), 0)
     expect_lt(max(misses), tolerance)
   })
+})
+
+test_that("an interval keeps its digits beside a beta's upper end, and beside an atom", {
+  skip_on_cran()
+  local_gpu_device(test_devices("double")[[1L]])
+  gap <- 2^-c(52, 43, 30)
+  expect_equal(
+    gpu_log_interval(1 - gap, 1 - gap / 2, "beta", 2, 0.01),
+    gpu_log_interval(gap / 2, gap, "beta", 0.01, 2),
+    tolerance = 1e-12
+  )
+  expect_identical(gpu_log_interval(0, 0.5, "beta", 0, 0), -Inf)
+  masses <- dpois(1:40, 1) * pchisq(0.5, 2 * (1:40))
+  expect_equal(interpreted_interval("chisq", 0, 0.5, list(df = 0, ncp = 2)), log(sum(masses)),
+    tolerance = 1e-14
+  )
 })

@@ -184,6 +184,67 @@ test_that("the multinomial distribution is stats'", {
   expect_equal(
     gpu_dmultinom(c(1e12, 0), prob = c(1, 1e-20), log = TRUE) / -1e-8, 1, tolerance = 1e-14
   )
+  expect_equal(gpu_dmultinom(1:3, prob = matrix(1:3, 1L)), dmultinom(1:3, prob = 1:3))
   expect_error(gpu_dmultinom(1:2, 4, 1:2), "total", class = "strictgpu_error_argument")
   expect_error(gpu_rmultinom(1, 4, c(0, 0)), "`prob`", class = "strictgpu_error_argument")
+})
+
+test_that("with a vast df, the noncentral t is a normal distribution on both sides of 0", {
+  skip_on_cran()
+  for_each_place(function(device, precision) {
+    if (!builds_quickly(device)) return()
+    powers <- if (precision == "double") c(24:40, 100, 300) else 11:37
+    grid <- expand.grid(x = c(-2, -2^-100, 0.5, 3), df = 10^powers)
+    at <- function(kind, x) {
+      call_family(kind, "t_ncp", x, list(df = grid$df, ncp = 1), TRUE, TRUE, precision, device)
+    }
+    tolerance <- 16 * machine_epsilon(precision)
+    expect_relative(at("p", grid$x), pnorm(grid$x, 1, log.p = TRUE), tolerance)
+    expect_relative(at("d", grid$x), dnorm(grid$x, 1, log = TRUE), tolerance)
+    depth <- rep(-8, nrow(grid))
+    expect_relative(at("q", depth), qnorm(depth, 1, log.p = TRUE), tolerance)
+  })
+})
+
+test_that("the far side of the noncentral t is a power out to the greatest number", {
+  skip_on_cran()
+  local_gpu_device(test_devices("double")[[1L]])
+  for (df in c(1e-100, 0.5, 30)) {
+    tails <- gpu_pt(-2^c(100, 1023), df, 40, log.p = TRUE)
+    expect_equal(tails[[2L]], tails[[1L]] - 923 * log(2) * df, tolerance = 1e-14)
+    densities <- gpu_dt(-2^c(100, 1023), df, 40, log = TRUE)
+    expect_equal(densities, tails + log(df) - c(100, 1023) * log(2), tolerance = 1e-14)
+  }
+  # So far out, ncp is lost.
+  q <- -10^c(13, 17, 19, 25)
+  expect_equal(
+    gpu_pt(q, 1e36, 1e-9, log.p = TRUE) / (-5e35 * log1p(q^2 / 1e36)), rep(1, 4L),
+    tolerance = 1e-14
+  )
+})
+
+test_that("a tiny shape gives its share of a noncentral mass, or NaN", {
+  skip_on_cran()
+  local_gpu_device(test_devices("double")[[1L]])
+  b <- c(1e-30, 1e-300)
+  for (mass in list(gpu_pbeta(0.5, 2, b, 1), gpu_dbeta(0.5, 2, b, 1), gpu_df(2, 3, b, 1))) {
+    expect_equal(mass[[2L]] / mass[[1L]] * 1e270, 1, tolerance = 1e-12)
+  }
+  expect_equal(gpu_dt(2, b, 1) / b, rep(pnorm(1) / 2, 2L), tolerance = 1e-12)
+  unsure <- alist(
+    gpu_dchisq(b, b, 1), gpu_dt(-2, b, 1), gpu_pchisq(1, b, b), gpu_pbeta(0.5, b, b, 1)
+  )
+  for (call in unsure) {
+    expect_warning(value <- eval(call), class = "strictgpu_warning_nan")
+    expect_identical(is.nan(value), c(FALSE, TRUE), info = deparse(call))
+  }
+})
+
+test_that("Tukey's far quantiles come to their limit as df grows", {
+  skip_on_cran()
+  local_gpu_device(test_devices("double")[[1L]])
+  # So far out, one of the three pairs is all that counts.
+  limit <- sqrt(2) * qnorm(1e-300 / 6, lower.tail = FALSE)
+  value <- gpu_qtukey(1e-300, 3, 10^c(20, 26, 36, 38, 40, 60, 300), lower.tail = FALSE)
+  expect_relative(value, rep(limit, 7L), 1e-14)
 })

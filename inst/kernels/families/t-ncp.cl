@@ -1,32 +1,36 @@
 // The noncentral t distribution. Where t and ncp have one sign, it is two mixtures of beta
 // variables, at whole and at half steps. Elsewhere their terms would alternate, so it is an
-// integral.
+// integral. That is also the quicker for a tail, if it needs few nodes.
 
 typedef struct {
   real df;
   real ncp;
   int is_valid;
-  sg_wide wide_df;
-  sg_mixture whole;
-  sg_mixture halves;
+  int is_smooth;  // the integral needs few nodes on the side of ncp too
   sg_gamma_shape scale;
-  sg_tail behind;  // the mass on the other side of 0 from ncp
 } sg_t_ncp;
 
 SG_FN sg_t_ncp sg_t_ncp_prepare(real df, real ncp) {
-  sg_wide mean = sg_wide_square(ncp);
-  mean.exponent -= SG_R(1.0);
   sg_t_ncp d;
   d.df = df;
   d.ncp = ncp;
   d.is_valid = (df > SG_R(0.0)) & (ncp == ncp);
-  d.wide_df = sg_widen(df);
-  d.whole = sg_mixture_of(1, SG_R(0.5), SG_R(0.5) * df, SG_R(0.0), mean);
-  d.halves = sg_mixture_of(1, SG_R(1.0), SG_R(0.5) * df, SG_R(0.5), mean);
-  d.scale = sg_gamma_shape_of(d.whole.b);
-  d.behind =
-      sg_make_tail(sg_pair_negate(d.whole.mean.plain), sg_mills_ratio(fabs(ncp)), SG_R(0.0), 0);
+  d.is_smooth = (df >= SG_R(1.0)) & (df < SG_R(1.0) / SG_EPSILON) &
+                (SG_R(0.25) * ncp * ncp <= df + SG_R(16.0));
+  d.scale = sg_gamma_shape_of(sg_max(SG_R(0.5) * df, SG_TINY));
   return d;
+}
+
+// The mean of the mixtures' Poisson numbers.
+SG_FN sg_wide sg_t_mixing(real ncp) {
+  const sg_wide square = sg_wide_square(ncp);
+  return sg_make_wide(sg_wide_fraction(square), square.exponent - SG_R(1.0));
+}
+
+// The mass on the other side of 0 from ncp.
+SG_FN sg_tail sg_t_behind(real ncp) {
+  const sg_pair mean = sg_mean_of(sg_t_mixing(ncp)).plain;
+  return sg_make_tail(sg_pair_negate(mean), sg_mills_ratio(fabs(ncp)), SG_R(0.0), 0);
 }
 
 SG_COLD_FN real sg_dt_central(real x, real df, int give_log) { return sg_dt(x, df, give_log); }
@@ -39,54 +43,14 @@ SG_COLD_FN real sg_qt_central(real p, real df, int lower, int log_p) {
   return sg_qt(p, df, lower, log_p);
 }
 
-// The mass beyond t > 0, for an ncp of -distance < 0: the mean of pnorm(-(t s + distance)). Its
-// slope is left over t.
-SG_COLD_FN sg_tail sg_t_far_side(real t, real distance, sg_gamma_shape scale) {
-  const real df = SG_R(2.0) * scale.a;
-  // Near the peak of s times the integrand, where (df + t^2) s^2 + 2 lean s = df + 1.
-  const real size = sg_hypot(sqrt(df), t);
-  const real lean = SG_R(0.5) * (distance + SG_R(0.4)) * (t / size);
-  const real scaled = (df + SG_R(1.0)) / (lean + sg_hypot(lean, sqrt(df + SG_R(1.0))));
-  const real middle = sg_max(scaled / size, SG_MIN);
-  const real step = SG_R(1.0) / sqrt(fma(SG_DOUBLE ? SG_R(4.8) : SG_R(2.4), df,
-                                         SG_DOUBLE ? SG_R(75.0) : SG_R(24.0)));
-  const sg_pair reach = sg_two_product(t, middle);
-  const sg_pair y = sg_pair_plus(reach, distance);
-  real sum = SG_R(0.0);
-  real lost = SG_R(0.0);
-  real density = SG_R(0.0);
-  real m = SG_R(0.0);
-  real direction = SG_R(1.0);
-  int done = 0;
-  for (int turn = 0; turn < 600 && !done; ++turn) {
-    const sg_scale_node node = sg_scale_node_at(m, step, middle, df);
-    const real move = reach.hi * node.growth;
-    const real height =
-        node.weight * sg_exp(fma(-move, fma(SG_R(0.5), move, y.hi), node.log_density));
-    const real term = height * sg_mills_ratio(fma(reach.hi, node.ratio, distance));
-    const sg_pair added = sg_two_sum(sum, term);
-    sum = added.hi;
-    lost += added.lo;
-    density = fma(height, node.ratio, density);
-    m += direction;
-    if (term > SG_NEGLIGIBLE * sum || height * node.ratio > SG_NEGLIGIBLE * density) continue;
-    done = direction < SG_R(0.0);
-    m = direction = SG_R(-1.0);
-  }
-  const sg_pair exponent = sg_pair_add(sg_scale_log_density(scale, middle), sg_norm_exponent(y));
-  sum += lost;
-  return sg_scaled_tail(exponent, done ? sum * step : SG_NAN,
-                        density / sum * (middle * SG_INV_SQRT_2PI), 1);
-}
-
 // Half of both mixtures, for t > 0 on the side of ncp. The slope is with respect to log(t).
-SG_FN sg_tail sg_t_mixtures(sg_wide t, sg_t_ncp d, int what) {
-  const sg_beta_point point = sg_beta_point_of_parts(sg_wide_multiply(t, t), d.wide_df);
+SG_COLD_FN sg_tail sg_t_mixtures(sg_wide t, real df, real ncp, int what) {
+  const sg_beta_point point = sg_beta_point_of_parts(sg_wide_multiply(t, t), sg_widen(df));
   sg_tail total = sg_make_tail(sg_pair_of(-SG_INF), SG_R(1.0), SG_R(0.0), what == SG_UPPER_TAIL);
   SG_ONE_COPY for (int turn = 0; turn < 2; ++turn) {
-    sg_mixture m = d.whole;
-    if (turn == 1) m = d.halves;
-    m.is_beta = 1;
+    const real offset = turn == 0 ? SG_R(0.0) : SG_R(0.5);
+    const sg_mixture m =
+        sg_mixture_of(1, SG_R(0.5) + offset, SG_R(0.5) * df, offset, sg_t_mixing(ncp));
     real share;
     total = sg_tails_added(total, sg_mixture_sum(m, point, what), &share);
   }
@@ -99,18 +63,14 @@ SG_FN sg_tail sg_t_mixtures(sg_wide t, sg_t_ncp d, int what) {
 // is below t.
 SG_FN sg_tail sg_t_ncp_tail(sg_wide t, int is_near, sg_t_ncp d) {
   const real size = sg_min(sg_wide_value(t), SG_MAX);
-  if (!is_near) {
-    sg_tail far = sg_t_far_side(size, fabs(d.ncp), d.scale);
-    far.slope *= size;
-    return far;
-  }
+  if (!is_near || d.is_smooth) return sg_t_integral(size, fabs(d.ncp), is_near, 0, d.scale);
   const int beyond = size > sg_max(fabs(d.ncp), SG_R(0.5));
-  sg_tail tail = d.behind;
+  sg_tail tail = sg_empty_tail(0);
   SG_ONE_COPY for (int turn = 0; turn < 2; ++turn) {
     real share;
-    tail = sg_t_mixtures(t, d, beyond ^ turn);
-    if (beyond == turn) tail = sg_tails_added(tail, d.behind, &share);
-    if (sg_tail_mass(tail) <= SG_R(0.8)) break;
+    tail = sg_t_mixtures(t, d.df, d.ncp, beyond ^ turn);
+    if (beyond == turn) tail = sg_tails_added(tail, sg_t_behind(d.ncp), &share);
+    if (!(sg_tail_mass(tail) > SG_R(0.8))) break;
   }
   return tail;
 }
@@ -121,12 +81,12 @@ SG_FN real sg_dt_ncp_at(real x, sg_t_ncp d, int give_log) {
   if (d.df == SG_INF) return sg_dnorm(x, d.ncp, SG_R(1.0), give_log);
   if (!sg_is_finite(x) || !sg_is_finite(d.ncp)) return sg_zero(give_log);
   if (x != SG_R(0.0) && (x > SG_R(0.0)) == (d.ncp > SG_R(0.0))) {
-    sg_tail mass = sg_t_mixtures(sg_widen(fabs(x)), d, SG_DENSITY);
+    sg_tail mass = sg_t_mixtures(sg_widen(fabs(x)), d.df, d.ncp, SG_DENSITY);
     mass.factor *= SG_R(2.0);
     return sg_density_of_mass(mass, sg_log_positive(fabs(x)), give_log);
   }
-  const sg_tail far = sg_t_far_side(fabs(x), fabs(d.ncp), d.scale);
-  return sg_density_of_mass(far, sg_pair_negate(sg_log_pair(far.slope)), give_log);
+  const sg_tail density = sg_t_integral(fabs(x), fabs(d.ncp), 0, 1, d.scale);
+  return sg_density_of_mass(density, sg_pair_of(SG_R(0.0)), give_log);
 }
 
 SG_FN real sg_pt_ncp_at(real q, sg_t_ncp d, int lower, int log_p) {
@@ -148,7 +108,7 @@ SG_FN real sg_qt_ncp_at(real p, sg_t_ncp d, int lower, int log_p) {
   // Reflected so that ncp is positive, and again if the quantile is negative.
   const int is_turned = d.ncp < SG_R(0.0);
   const sg_target given = sg_target_of(p, (lower != 0) != is_turned, log_p);
-  const real excess = sg_target_excess(given, d.behind);
+  const real excess = sg_target_excess(given, sg_t_behind(d.ncp));
   if (excess == SG_R(0.0)) return SG_R(0.0);
   const int is_near = excess > SG_R(0.0);
   const sg_target target = is_near ? given : sg_target_swap(given);

@@ -150,16 +150,23 @@ SG_FN real sg_tukey_step(real q, real middle, sg_tukey d, int upper) {
          sqrt(fma(edge, edge, fma(SG_R(4.0), bend, SG_R(60.0))));
 }
 
+// The slope of sg_log_range_tail() with respect to log(w), to half of the digits.
+SG_FN real sg_range_slope(real w, sg_tukey d, int upper) {
+  const real nudge = sqrt(SG_EPSILON);
+  const real before = sg_log_range_tail(fma(w, -nudge, w), d, upper);
+  return fabs(sg_log_range_tail(w, d, upper) - before) / nudge;
+}
+
 SG_FN sg_tail sg_tukey_tail(real q, sg_tukey d, int wants_slope) {
   const int upper = q > d.whole_median;
-  if (d.df > SG_R(4.0) / SG_EPSILON && (d.df == SG_INF || q < SG_R(40.0))) {
-    const real nudge = sqrt(SG_EPSILON);
-    const real log_tail = sg_log_range_tail(q, d, upper);
-    const real other = wants_slope ? sg_log_range_tail(fma(q, nudge, q), d, upper) : log_tail;
-    return sg_make_tail(sg_pair_of(log_tail), SG_R(1.0), fabs(other - log_tail) / nudge, upper);
+  const int is_sharp = d.df > SG_R(4.0) / SG_EPSILON;
+  if (is_sharp && (d.df == SG_INF || q < SG_R(40.0))) {
+    const real slope = wants_slope ? sg_range_slope(q, d, upper) : SG_R(0.0);
+    return sg_make_tail(sg_pair_of(sg_log_range_tail(q, d, upper)), SG_R(1.0), slope, upper);
   }
   const real middle = sg_tukey_middle(q, d, upper);
   const real step = sg_tukey_step(q, middle, d, upper);
+  const real vast = SG_R(-0.01) / SG_EPSILON;
   real top = -SG_INF;
   real sum = SG_R(0.0);
   real moment = SG_R(0.0);
@@ -169,7 +176,7 @@ SG_FN sg_tail sg_tukey_tail(real q, sg_tukey d, int wants_slope) {
     real m = side == 0 ? SG_R(0.0) : SG_R(-1.0);
     done = 0;
     for (int turn = 0; turn < 800 && !done; ++turn) {
-      const sg_scale_node node = sg_scale_node_at(m, step, middle, d.df);
+      const sg_scale_node node = sg_scale_node_at(m, sg_scale_spread(m), step, middle, d.df);
       const real height = node.log_density + sg_log_range_tail(q * middle * node.ratio, d, upper);
       const real ratio = sg_exp(-fabs(height - top));
       const real term = node.weight * (height > top ? SG_R(1.0) : ratio);
@@ -179,12 +186,14 @@ SG_FN sg_tail sg_tukey_tail(real q, sg_tukey d, int wants_slope) {
       sum = fma(sum, kept, term);
       moment = fma(moment, kept, term * s * (s + SG_R(2.0)));
       m += side == 0 ? SG_R(1.0) : SG_R(-1.0);
-      const int is_vast = top < SG_R(-0.01) / SG_EPSILON;
-      done = !(term > (SG_DOUBLE ? SG_R(1e-14) : SG_NEGLIGIBLE) * sum) || is_vast;
+      done = !(term > (SG_DOUBLE ? SG_R(1e-14) : SG_NEGLIGIBLE) * sum) || top < vast;
     }
   }
   const sg_pair exponent = sg_pair_plus(sg_scale_log_density(d.scale, middle), top);
-  return sg_scaled_tail(exponent, done ? sum * step : SG_NAN, d.df * fabs(moment) / sum, upper);
+  real slope = d.df * fabs(moment) / sum;
+  // There the moment is lost in its roundings, but s hardly leaves the middle.
+  if (wants_slope && (is_sharp || top < vast)) slope = sg_range_slope(q * middle, d, upper);
+  return sg_scaled_tail(exponent, done ? sum * step : SG_NAN, slope, upper);
 }
 
 SG_FN real sg_ptukey_at(real q, sg_tukey d, int lower, int log_p) {

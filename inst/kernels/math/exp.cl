@@ -63,6 +63,16 @@ SG_FN real sg_exp_sum(real hi, real lo) { return sg_exp_times(hi, lo, SG_R(1.0))
 
 SG_FN real sg_exp(real x) { return sg_exp_times(x, -SG_R(0.0), SG_R(1.0)); }
 
+// Quicker, for the terms of a sum that is near 1: beyond SG_EXP_RANGE it is 0 or infinite.
+SG_FN real sg_exp_term(real x) {
+  const real rounded = fma(x, SG_LOG2E, SG_ROUNDER);
+  const real k = rounded - SG_ROUNDER;
+  const real r = fma(k, -SG_LN2_LO, fma(k, -SG_LN2, x));
+  const real fraction = fma(fma(sg_exp_polynomial(r), r, SG_R(1.0)), r, SG_R(1.0));
+  return sg_select(fabs(x) < SG_EXP_RANGE, fraction * sg_power_of_two(rounded),
+                   sg_max(x * SG_MAX, SG_R(0.0)));
+}
+
 SG_FN real sg_expm1(real x) {
   const real rounded = fma(x, SG_LOG2E, SG_ROUNDER);
   const real k = rounded - SG_ROUNDER;

@@ -8,7 +8,8 @@ typedef struct {
   int is_beta;
   real a;
   real b;
-  real offset;  // 0, 1/2 or 1
+  real offset;     // 0, 1/2 or 1
+  real shortfall;  // the true b over this one; NaN if that is no guide to the masses
   sg_mean mean;
   sg_pair first_weight;  // the logarithm of that of member 0
   sg_gamma_shape gamma;  // of member 0
@@ -30,13 +31,17 @@ SG_FN sg_pair sg_log_weight(real j, sg_wide mean) {
                           sg_deviance_of(j, mean).value);
 }
 
-// For positive finite numbers. A shape of 0 acts as a tiny one.
+// For positive finite numbers, but `a` may be 0. Shapes are raised to SG_TINY.
 SG_FN sg_mixture sg_mixture_of(int is_beta, real a, real b, real offset, sg_wide mean) {
   sg_mixture m;
   m.is_beta = is_beta;
   m.a = sg_max(a, SG_TINY);
   m.b = sg_max(b, SG_TINY);
   m.offset = offset;
+  m.shortfall = SG_R(1.0);
+  if (is_beta && b < SG_TINY) {
+    m.shortfall = b < SG_MIN || a < SG_TINY / SG_EPSILON ? SG_NAN : b / SG_TINY;
+  }
   m.mean = sg_mean_of(mean);
   m.first_weight = offset > SG_R(0.0) ? sg_log_weight(offset, mean) : sg_pair_negate(m.mean.plain);
   m.gamma = sg_gamma_shape_of(is_beta ? SG_R(1.0) : m.a);
@@ -268,16 +273,26 @@ SG_FN sg_tail sg_mixture_sum(sg_mixture m, sg_beta_point point, int what) {
   if (what == SG_LOWER_TAIL) peak = sg_min(peak, mean);
   if (what == SG_UPPER_TAIL) peak = sg_max(peak, mean);
   // Beyond this the members cannot be told apart.
-  if (!(mean < SG_R(0.0001) / (SG_EPSILON * SG_EPSILON))) {
+  const int is_blurred = !(mean < SG_R(0.0001) / (SG_EPSILON * SG_EPSILON));
+  // If the first shape was raised, member 0 must be lost beside member 1.
+  const real second = sg_min(mean * (what == SG_DENSITY ? x : SG_R(0.001)), SG_R(1.0)) *
+                      (m.is_beta ? sg_min(m.b, SG_R(1.0)) : SG_R(1.0));
+  if (is_blurred || (m.a == SG_TINY && second < SG_TINY / SG_EPSILON)) {
     return sg_make_tail(sg_pair_of(SG_R(0.0)), SG_NAN, SG_NAN, 0);
   }
   if (!(peak <= SG_MAX)) return sg_empty_tail(what == SG_UPPER_TAIL);
+  sg_tail total;
   // A broad beta's tail is too well conditioned to hide the roundings of a long run.
   if (peak > (m.is_beta && what != SG_DENSITY ? SG_R(150.0) : SG_R(1500.0))) {
-    return sg_mixture_strided(m, point, peak, what);
+    total = sg_mixture_strided(m, point, peak, what);
+  } else if (what == SG_DENSITY) {
+    total = sg_mixture_density_run(m, point, bx, peak);
+  } else {
+    total = sg_mixture_run(m, point, bx, peak, what);
   }
-  if (what == SG_DENSITY) return sg_mixture_density_run(m, point, bx, peak);
-  return sg_mixture_run(m, point, bx, peak, what);
+  // All but the upper tail is in proportion to a tiny b.
+  if (what != SG_UPPER_TAIL) total.factor *= m.shortfall;
+  return total;
 }
 
 // The tail that is not close to 1. The side of the mean nearly always tells which.
@@ -288,7 +303,7 @@ SG_FN sg_tail sg_mixture_tail(sg_mixture m, sg_beta_point point) {
   sg_tail tail = sg_empty_tail(0);
   SG_ONE_COPY for (int turn = 0; turn < 2; ++turn) {
     tail = sg_mixture_sum(m, point, beyond ^ turn);
-    if (sg_tail_mass(tail) <= SG_R(0.8)) break;
+    if (!(sg_tail_mass(tail) > SG_R(0.8))) break;
   }
   return tail;
 }

@@ -15,9 +15,16 @@ typedef struct {
   real weight;       // in steps
 } sg_scale_node;
 
+// The steps that are added to the gap at node m.
+SG_FN real sg_scale_spread(real m) { return sg_exp(fma(SG_R(-0.25), m, SG_R(-4.5))); }
+
+// The same at the next node, above or below, from that at this one.
+SG_FN real sg_next_spread(real spread, int is_above) {
+  return spread * (is_above ? SG_R(0.77880078307140487) : SG_R(1.2840254166877415));
+}
+
 // Node m of those that are `step` apart around s = `middle`.
-SG_FN sg_scale_node sg_scale_node_at(real m, real step, real middle, real df) {
-  const real spread = sg_exp(fma(SG_R(-0.25), m, SG_R(-4.5)));
+SG_FN sg_scale_node sg_scale_node_at(real m, real spread, real step, real middle, real df) {
   const real w = step * fma(SG_R(-4.0), spread, m);
   // One series gives exp(w), expm1(w) and expm1(w) - w.
   const real rounded = fma(sg_max(w, -SG_EXP_RANGE), SG_LOG2E, SG_ROUNDER);
@@ -44,12 +51,4 @@ SG_FN sg_pair sg_scale_log_density(sg_gamma_shape shape, real middle) {
       sg_deviance_of(shape.a, sg_wide_times(sg_wide_square(middle), shape.a));
   return sg_pair_add(sg_pair_subtract(shape.log_peak, deviance.value),
                      sg_make_pair(SG_LN2, SG_LN2_LO));
-}
-
-// pnorm(-y) exp(y^2 / 2), for y >= 0.
-SG_FN real sg_mills_ratio(real y) {
-  if (y < SG_PNORM_CENTRE) {
-    return fma(-y, sg_pnorm_centre_polynomial(y * y), SG_R(0.5)) * sg_exp(SG_R(0.5) * y * y);
-  }
-  return y < SG_R(4.0) / sqrt(SG_EPSILON) ? sg_pnorm_tail_ratio(y) : SG_INV_SQRT_2PI / y;
 }
