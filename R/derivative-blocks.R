@@ -30,6 +30,8 @@ rule_helpers <- alist(
   },
   # The least factor, in size, of choose(n, k).
   choose_start = function(n, k) ifelse(n < 0, -n, n - pmax(k, 0) + 1),
+  # The first term of the series of besselI(x, nu), over x^j.
+  bessel_lead = function(x, nu, j) x^(nu - j) / (2^nu * gamma(nu + 1)),
   log_lower = function(p, lower, logged) {
     if (logged) ifelse(lower, p, log(-expm1(p))) else ifelse(lower, log(p), log1p(-p))
   }

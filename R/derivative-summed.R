@@ -76,7 +76,14 @@ over_scale <- function(integrand, df) {
       spread <- exp(-m / 4 - 4.5)
       w <- like(step * (m - 4 * spread), 0)
       s <- middle * exp(w)
-      height <- .(integrand) + .(df) * (w - middle^2 * expm1(2 * w) / 2)
+      grown <- expm1(2 * w)
+      # With a large df the two terms would cancel.
+      fall <- if (abs(w) < 0.1) {
+        (1 - middle) * (1 + middle) * w + middle^2 * log1pmx(grown, 2 * w) / 2
+      } else {
+        w - middle^2 * grown / 2
+      }
+      height <- .(integrand) + .(df) * fall
       if (turn == 1) top <- height
       part <- (1 + spread) * exp(height - top)
       total <- total + part
@@ -92,6 +99,27 @@ over_scale <- function(integrand, df) {
     log_sum <- top + log(2 * total * like(step, 0)) + log(square) +
       dgamma(square, .(df) / 2, scale = 2 / .(df), log = TRUE) +
       ifelse(middle < 0.5, .(df) * (log(middle) + (1 - middle^2) / 2), 0)
+  })
+}
+
+# An infinite df1 leaves nothing of ncp.
+f_summed <- function(kind) {
+  central <- if (kind == "d") {
+    quote(df(at, a, b, log = TRUE))
+  } else {
+    quote(pf(at, a, b, lower.tail = !upper, log.p = TRUE))
+  }
+  bquote({
+    if (a == Inf) {
+      upper <- at > 1
+      log_sum <- .(central)
+    } else {
+      .(power_tail(quote(1e18 * (1 + b)^2 * (1 + a + c) / a)))
+      .(f_mixed(kind, quote(near * a), quote(a), quote(b), quote(c / 2)))
+      if (past > 0) log_sum <- log_sum - (b / 2 + is_density) * past
+      log_sum <- log_sum * ifelse(near * a > 0, 1, NaN)
+      if (is_density) log_sum <- log_sum + log(a)
+    }
   })
 }
 
@@ -116,10 +144,11 @@ t_summed <- function(kind) {
       upper <- if (a == Inf || abs(b) >= 1) at > b else at > 0
       t <- ifelse(upper, at, -at)
       distance <- ifelse(upper, -b, b)
-      if (a == Inf) {
+      # Then s is narrower than the rounding of 1. Only far out does its spread matter.
+      if (1 + 0.01 / sqrt(a) == 1) {
         s <- middle <- 1
         w <- 0
-        log_sum <- .(normal)
+        log_sum <- .(normal) * ifelse(a == Inf | 1 + (t * (t + distance))^2 / a == 1, 1, NaN)
       } else {
         size <- hypot(sqrt(a), t)
         lean <- (distance + 0.4) * (t / size) / 2
@@ -180,17 +209,7 @@ summed_blocks <- list(
       p = pbeta(at, a + k, b, lower.tail = !upper, log.p = TRUE)
     )[[1L + (kind != "d")]]))
   },
-  f_ncp = function(kind) {
-    blocks(
-      power_tail(quote(1e18 * (1 + b)^2 * (1 + a + c) / a)),
-      f_mixed(kind, quote(near * a), quote(a), quote(b), quote(c / 2)),
-      quote({
-        log_sum <- (log_sum - (b / 2 + is_density) * past) * ifelse(near * a > 0, 1, NaN)
-        if (is_density) log_sum <- log_sum + log(a)
-      })
-    )
-  },
-  t_ncp = t_summed, tukey = tukey_summed
+  f_ncp = f_summed, t_ncp = t_summed, tukey = tukey_summed
 )
 
 # `own(kind, ...)` calls the family's function at `x`. A quantile takes two Newton steps with a

@@ -25,8 +25,8 @@
 #' * These are `NaN`, with a warning: a gamma or beta tail's derivatives within a few standard
 #'   deviations of the mean, past shapes of 1e11 (they take about 10 times the shape's cube root in
 #'   steps); Tukey's with `df` above 1e7; with `ncp`, a density's at an end of its support, a
-#'   quantile's that underflows, and any as far out as `pchisq(1e20, 3, 2)`; and that of
-#'   `choose(n, k)` where it is 0.
+#'   quantile's that underflows, and any as far out as `pchisq(1e20, 3, 2)` or
+#'   `pt(-1e6, 1e30, 2)`; and that of `choose(n, k)` where it is 0.
 #' * Below a shape of 1e-3, some derivatives by the other shape lose a digit for each power of ten.
 #' * With `ncp`, a derivative that is far smaller than the others at its point has their error.
 #'   The second by an `x` below 1e-154 may be `NaN`.

@@ -12,8 +12,9 @@ likelihood_functions <- c(
 #' `logspace_add(x, y)` is `log(exp(x) + exp(y))`, each without overflow or cancellation. Base R has
 #' no such functions.
 #'
-#' As in R, `k` is rounded to a whole number. Unlike R's, the Bessel functions take any `x`. They
-#' have derivatives by `x`, but not by `nu`.
+#' As in R, `k` is rounded to a whole number. `n` counts as whole only within a relative 1e-15,
+#' where R allows 1e-7. Unlike R's, the Bessel functions take any `x`. They have derivatives by `x`,
+#' but not by `nu`.
 #'
 #' @param a,b,n,k,x,y Numbers.
 #' @param nu Orders, which need not be whole or positive.
@@ -29,13 +30,14 @@ NULL
 
 special_value <- function(op, args, precision, device, follows) {
   for (name in names(args)) check_numbers(args[[name]], name)
+  applied(special_operation(op, names(args)), args, precision, device, follows)
+}
+
+special_operation <- function(op, names) {
   key <- paste0("special ", op)
-  operation <- operations[[key]] %||% new_operation(
-    op, names(args), node(op, lapply(names(args), variable)),
-    coerces = TRUE
-  )
-  operations[[key]] <- operation
-  applied(operation, args, precision, device, follows)
+  operations[[key]] <- operations[[key]] %||%
+    new_operation(op, names, node(op, lapply(names, variable)), coerces = TRUE)
+  operations[[key]]
 }
 
 # A gpu_vector if any of `args` is one, whose precision counts if that `follows`.
@@ -62,7 +64,8 @@ special_function <- function(op, ..., can_scale = FALSE) {
   work <- bquote(
     special_value(.(op), .(as.call(c(quote(list), args))), precision, device, missing(precision))
   )
-  as.function(c(formals, as.call(c(quote(`{`), checks, work))), envir = the_namespace())
+  fn <- as.function(c(formals, as.call(c(quote(`{`), checks, work))), envir = the_namespace())
+  structure(fn, special_name = op)
 }
 
 # nolint start: object_name_linter. The names are R's.

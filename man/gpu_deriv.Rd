@@ -53,8 +53,8 @@ not. A finite step of an infinite number is constant in the same way.
 \item These are \code{NaN}, with a warning: a gamma or beta tail's derivatives within a few standard
 deviations of the mean, past shapes of 1e11 (they take about 10 times the shape's cube root in
 steps); Tukey's with \code{df} above 1e7; with \code{ncp}, a density's at an end of its support, a
-quantile's that underflows, and any as far out as \code{pchisq(1e20, 3, 2)}; and that of
-\code{choose(n, k)} where it is 0.
+quantile's that underflows, and any as far out as \code{pchisq(1e20, 3, 2)} or
+\code{pt(-1e6, 1e30, 2)}; and that of \code{choose(n, k)} where it is 0.
 \item Below a shape of 1e-3, some derivatives by the other shape lose a digit for each power of ten.
 \item With \code{ncp}, a derivative that is far smaller than the others at its point has their error.
 The second by an \code{x} below 1e-154 may be \code{NaN}.

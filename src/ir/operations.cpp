@@ -106,9 +106,12 @@ const std::vector<Operation>& operations() {
       real("lchoose", 2, "sg_lchoose($0, $1)", 300, Nan::warns,
            "k <- round(y); from <- choose_start(x, k); d1 <- ifelse(x < 0, -1, 1) * "
            "psi_rise(from, pmax(k, 0)); d11 <- -psi1_fall(from, pmax(k, 0))"),
-      real("besselI", 3, "sg_besselI($0, $1, $2 != 0)", 2000, Nan::warns,
-           "up <- besselI(x, y + 1, z); d1 <- up + times(y, value / x) - z * value; d11 <- (1 - z) "
-           "* value + times(y * (y - 1), value / x^2) - up / x - 2 * z * d1"),
+      real(
+          "besselI", 3, "sg_besselI($0, $1, $2 != 0)", 2000, Nan::warns,
+          "nu <- ifelse(y == round(y), abs(y), y); near <- x >= 0 & x < 1e-17; up <- besselI(x, nu "
+          "+ 1, z); d1 <- up + times(nu, ifelse(near, bessel_lead(x, nu, 1), value / x)) - z * "
+          "value; d11 <- (1 - z) * value + times(nu * (nu - 1), ifelse(near, bessel_lead(x, nu, "
+          "2), value / x^2)) - ifelse(near, value / (2 * nu + 2), up / x) - 2 * z * d1"),
       real("besselK", 3, "sg_besselK($0, $1, $2 != 0)", 2000, Nan::warns,
            "nu <- abs(y); down <- besselK(x, nu - 1, z); d1 <- z * value - down - nu * value / x; "
            "d11 <- (1 - z) * value + nu * (nu + 1) * value / x^2 + down / x + 2 * z * d1"),

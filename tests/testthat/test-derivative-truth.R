@@ -50,6 +50,17 @@ test_that("far tails of the noncentral t and F are differentiated as powers", {
   expect_equal(gpu_deriv(f, "x")(1e306, 3, 2) * 1e306, -1.5, tolerance = 1e-13)
 })
 
+test_that("with ncp, derivatives reach their limits at vast and infinite degrees of freedom", {
+  skip_on_cran()
+  on_one_device()
+  t <- function(x, a, b) pt(x, a, b)
+  slopes <- gpu_deriv(t, "x")(0.75, 10^c(16, 20, 27, 34, 35, 100), -0.5)
+  expect_relative(slopes, rep(dnorm(1.25), 6L), 1e-13)
+  f <- function(x, a, b) pf(x, a, b, 2)
+  limits <- c(df(0.75, Inf, 3), 3 * sum(dpois(0:40, 1) * dchisq(2.25, 3 + 2 * (0:40))))
+  expect_relative(gpu_deriv(f, "x")(0.75, c(Inf, 3), c(3, Inf)), limits, 1e-13)
+})
+
 test_that("gpu_deriv() gives the same, where the flags are constants", {
   on_one_device()
   rows <- derivative_truth()$pgamma

@@ -63,3 +63,25 @@ test_that("Bessel functions and binomial coefficients have derivatives by their 
   }
   expect_error(gpu_deriv(function(x, nu) besselI(x, nu), "nu")(1, 1), "by `nu`")
 })
+
+test_that("choose() has its true value for an n that is nearly whole", {
+  skip_on_cran()
+  local_gpu_device(test_devices("double")[[1L]])
+  n <- c(-1e-8, 1e-8, 0.3 - 0.1 * 3, 1e7 + 0.5)
+  expect_relative(gpu_choose(n, 3), n * (n - 1) * (n - 2) / 6, 1e-14)
+  expect_relative(gpu_lchoose(n, 2), log(abs(n * (n - 1) / 2)), 1e-15)
+  expect_identical(gpu_choose(0.1 * 3 * 10, c(2, 5)), c(3, 0))
+})
+
+test_that("Bessel functions hold down to x = 0, and so do their derivatives", {
+  skip_on_cran()
+  local_gpu_device(test_devices("double")[[1L]])
+  x <- c(1, 3) * 2^-1074
+  expect_relative(gpu_besselK(x, 0), log(2) + digamma(1) - log(x), 1e-15)
+  expect_relative(gpu_besselI(2^-819, -1.25), 2^1023 / gamma(-0.25) * 4, 2e-15)
+  f <- function(x, nu) besselI(x, nu)
+  nu <- c(0, 1, -1, 2, 3)
+  expect_equal(gpu_deriv(f, "x")(0, nu), c(0, 0.5, 0.5, 0, 0), tolerance = 1e-15)
+  expect_equal(gpu_deriv(f, c("x", "x"))(0, nu), c(0.5, 0, 0, 0.25, 0), tolerance = 1e-15)
+  expect_relative(gpu_deriv(f, "x")(1e-200, 2), 0.25e-200, 1e-14)
+})

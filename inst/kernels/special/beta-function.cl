@@ -27,11 +27,12 @@ SG_FN real sg_beta_function(real a, real b, int give_log) {
 
 SG_FN real sg_lbeta(real a, real b) { return sg_beta_function(a, b, 1); }
 
-// choose(n, k), or the logarithm of its size. As in R, k is rounded.
+// choose(n, k), or the logarithm of its size. As in R, k is rounded. n is only if it is a whole
+// number but for a double's rounding error.
 SG_FN real sg_binomial(real n, real count, int give_log) {
   real k = rint(count);
   if (n != n || k != k) return SG_NAN;
-  const int is_whole = sg_is_count(n) && sg_is_finite(n);
+  const int is_whole = fabs(n - rint(n)) <= SG_R(8.8817841970012523e-16) * fabs(n);
   const real whole = is_whole ? rint(n) : n;
   if (k < SG_R(0.0) || (is_whole && n >= SG_R(0.0) && k > whole)) return sg_zero(give_log);
   if (k == SG_R(0.0)) return sg_one(give_log);
@@ -48,8 +49,11 @@ SG_FN real sg_binomial(real n, real count, int give_log) {
   } else {
     const real flips = k - SG_R(1.0) - floor(n);
     sign = flips != SG_R(2.0) * floor(SG_R(0.5) * flips) ? SG_R(-1.0) : SG_R(1.0);
-    logarithm = sg_pair_add(sg_lbeta_pair(n + SG_R(1.0), k - n),
-                            sg_log_pair(sg_reflect(n).sine * SG_INV_PI));
+    const sg_pair a = sg_two_sum(n, SG_R(1.0));
+    logarithm =
+        sg_pair_add(sg_lbeta_pair(a.hi, k - n), sg_log_pair(sg_reflect(n).sine * SG_INV_PI));
+    // The rounding of a, times the slope of lbeta().
+    logarithm.lo += a.lo * sg_log((n + SG_R(0.5)) / (k + SG_R(0.5)));
   }
   logarithm = sg_two_sum(logarithm.hi, logarithm.lo);
   if (give_log) return logarithm.hi;
