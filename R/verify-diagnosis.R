@@ -13,7 +13,8 @@
 #'
 #' * `reference`: with its R steps rounded up and down, or its solvers tightened, it moves as far as
 #'   the two differ, as `log(1 + x)` does. Or it warns, changes between calls, or is `NaN` at an
-#'   infinity but tends to the result.
+#'   infinity but tends to the result. Or it calls a function of R's where that is known to be
+#'   wrong, and agrees once that is mended.
 #' * `subnormals`: a device that keeps them is right, the failure ends where normal numbers begin,
 #'   or the model fails alike when it flushes.
 #' * `undefined`: a call such as `max(NaN, 0.0f)` makes the model right with one value and wrong
@@ -200,8 +201,8 @@ value_findings <- function(inquiry, points) {
   found <- list()
   open <- function() setdiff(points, explained_points(found))
   for (explain in list(
-    explain_missing, explain_reference, explain_flushing, explain_options, explain_double_bits,
-    model_findings
+    explain_missing, explain_stats, explain_reference, explain_flushing, explain_options,
+    explain_double_bits, model_findings
   )) {
     if (length(open()) > 0L) found <- c(found, explain(inquiry, open()))
   }

@@ -201,7 +201,7 @@ make_vectors <- function(open, n, subject, reference, given, fixed) {
     stream <- match(name, open)
     vectors[[name]] <- if (name %in% names(given)) {
       range_values(given[[name]], n, type, stream)
-    } else if (!is.null(distribution) && name == names(subject$types)[[1L]]) {
+    } else if (!is.null(distribution$support) && name == names(subject$types)[[1L]]) {
       others <- c(fixed, vectors)
       if (!is.null(reference$roles)) names(others) <- reference$roles[names(others)]
       distribution_values(distribution, others, n, type)

@@ -1,8 +1,9 @@
 # The reference of gpu_verify(): its values, and how sensitive they are to the inputs.
 
-# A list: `label`; `evaluate(args, n)`; and, if it is one of stats' distributions, `distribution`
-# and `roles`, which gives stats' name for each of the kernel's parameters. One that is written in
-# R has that function as `fn`, and `bind(f)`, which gives `evaluate` for another in its place.
+# A list: `label`; `evaluate(args, n)`; and, if it is one of stats' distributions or a special
+# function, `distribution` and `roles`, which gives R's name for each of the kernel's parameters.
+# One that is written in R has that function as `fn`, and `bind(f)`, which gives `evaluate` for
+# another in its place.
 new_reference <- function(fn, subject, label) {
   own <- subject$distribution
   if (is.null(fn) && !is.null(subject$fn)) {
@@ -18,11 +19,11 @@ new_reference <- function(fn, subject, label) {
       i = "Give one that takes the kernel's arguments in order, as in gpu_verify(k, dnorm)."
     ))
   }
-  if (is.null(fn) || (!is.null(own) && identical(fn, stats_function(own$name)))) {
+  if (is.null(fn) || (!is.null(own) && identical(fn, own_reference(own)))) {
     return(list(
-      label = paste0("stats::", own$name), distribution = own, is_own = TRUE,
+      label = known_label(own), distribution = own, is_own = TRUE,
       roles = rlang::set_names(names(subject$types)),
-      evaluate = function(args, n) do.call(stats_function(own$name), args)
+      evaluate = function(args, n) do.call(own_reference(own), args)
     ))
   }
   if (!is.function(fn)) abort_argument("reference", "an R function", fn)
@@ -52,14 +53,14 @@ in_place <- function(args, formals, subject) {
   rlang::set_names(args, names)
 }
 
-# Notes which of stats' distributions `fn` is, if any.
+# Notes which distribution or special function `fn` is, if any.
 with_distribution <- function(reference, fn, subject) {
-  known <- Find(function(x) x$kind != "r" && identical(fn, stats_function(x$name)), distributions)
+  known <- known_as(fn)
   if (is.null(known)) {
     return(reference)
   }
-  reference$label <- paste0("stats::", known$name)
-  roles <- names(reference$formals)[seq_along(subject$types)]
+  if (known$kind != "special") reference$label <- known_label(known)
+  roles <- names(reference$formals %||% known$formals)[seq_along(subject$types)]
   if (length(roles) > 0L && !anyNA(roles)) {
     reference$distribution <- known
     reference$roles <- rlang::set_names(roles, names(subject$types))
@@ -267,7 +268,8 @@ estimate_sensitivity <- function(batch, centre, case, reference = case$reference
     if (!length(input) %in% c(1, batch$n)) input <- rep_len(input, batch$n)
     total <- total + cpp_sensitivity(input, below, centre, above, step, case$precision)
   }
-  total + count_sensitivity(reference, args, centre)
+  # An infinite total would excuse any result.
+  pmin(total + count_sensitivity(reference, args, centre), .Machine$double.xmax)
 }
 
 # Counts are exact, so they add nothing to the condition.

@@ -1,4 +1,5 @@
-# Where stats itself is wrong. The regions are in inst/extdata/stats-faults.json:
+# Where stats itself is wrong, or a special function of base R. The regions are in
+# inst/extdata/stats-faults.json:
 #
 # id, functions, symptom   its name, the functions of stats concerned, and what the report says
 # noncentral   if true it concerns only calls with ncp, and otherwise only those without
@@ -25,7 +26,11 @@ faults_of <- function(name) Filter(function(fault) name %in% fault$functions, st
 # What a fault's expressions see: `x`, every parameter and flag as vectors of one length, and
 # `value`, which is stats' answer. `args` have stats' names.
 fault_variables <- function(distribution, args) {
-  call <- match_distribution(distribution, args)
+  call <- if (distribution$kind == "special") {
+    list(args = utils::modifyList(distribution$formals, args))
+  } else {
+    match_distribution(distribution, args)
+  }
   variables <- lapply(c(call$args, call$flags), eval, baseenv())
   variables <- lapply(variables, rep_len, max(lengths(variables)))
   variables[distribution$flags] <- lapply(variables[distribution$flags], as.logical)
@@ -36,10 +41,11 @@ fault_variables <- function(distribution, args) {
 
 stats_value <- function(name, variables) {
   names(variables)[[1L]] <- ""
-  if (endsWith(name, "exp")) {
+  if (grepl("^.exp$", name)) {
     variables <- c(variables[names(variables) != "scale"], list(rate = 1 / variables$scale))
   }
-  in_settings(variables, find_distribution(name)$flags, stats_function(name))
+  known <- find_known(name)
+  in_settings(variables, known$flags, own_reference(known))
 }
 
 # Calls `f` for each setting of the `flags` among `variables`, since it reads only their first
@@ -173,12 +179,49 @@ stats_note <- function(trial, case) {
   if (length(trial$stats) == 0L) {
     return(NULL)
   }
-  faults <- Filter(function(fault) fault$id %in% trial$stats, stats_faults())
   paste0(
     sprintf(
-      "At %s, stats::%s is known to be wrong, which is not counted against the device. ",
-      count_of(length(trial$stats)), case$reference$distribution$name
+      "At %s, %s is known to be wrong, which is not counted against the device. ",
+      count_of(length(trial$stats)), known_label(case$reference$distribution)
     ),
-    paste(unique(vapply(faults, `[[`, "", "symptom")), collapse = " ")
+    symptoms_of(trial$stats)
   )
+}
+
+symptoms_of <- function(ids) {
+  faults <- Filter(function(fault) fault$id %in% ids, stats_faults())
+  paste(unique(vapply(faults, `[[`, "", "symptom")), collapse = " ")
+}
+
+# Blames a reference that calls one of R's functions where that is known to be wrong, if it comes to
+# the kernel's result with better values in their place.
+explain_stats <- function(inquiry, points) {
+  case <- inquiry$case
+  labels <- ids <- character()
+  mend <- function(name, args, value) {
+    if (length(faults_of(name)) == 0L) {
+      return(value)
+    }
+    known <- find_known(name)
+    args <- as.list(match.call(args(own_reference(known)), as.call(c(quote(f), args))))[-1L]
+    mended <- mend_stats(name, fault_variables(known, args))
+    is_changed <- !is_same(mended$value, value)
+    if (any(is_changed)) labels <<- union(labels, known_label(known))
+    ids <<- union(ids, mended$fault[is_changed])
+    replace(value, is_changed, mended$value[is_changed])
+  }
+  if (is.null(case$reference$fn)) {
+    return(NULL)
+  }
+  values <- stepped_reference(case, parts_at(case, points), mend)
+  result <- inquiry$trial$result[points]
+  # The better values have errors of their own, of up to about this.
+  room <- pmin(1e-10 * abs(values), abs(inquiry$trial$expected[points] - result) / 4, na.rm = TRUE)
+  is_within <- measure_error(result, values, inquiry$trial$format, inquiry$trial$tolerance)$within
+  cured <- points[!is.na(result) & is_within | (abs(values - result) < room) %in% TRUE]
+  finding("reference", if (length(labels) > 0L) cured, sprintf(
+    "At %s, the reference calls %s where that is known to be wrong. %s %s",
+    how_many(inquiry, cured), toString(labels), symptoms_of(ids),
+    "With a better value in its place, it agrees with the kernel."
+  ))
 }

@@ -207,7 +207,8 @@ affordable_points <- function(case, points) {
   points <- evenly(points, 16L)
   steps <- 0
   stepped_reference(case, parts_at(case, points), function(name, args, value) {
-    steps <<- steps + 1
+    # To mend such a step takes a long sum.
+    steps <<- steps + if (endsWith(name, "tukey")) 400 else 1
     value
   })
   min(max(round(4000 * length(points) / steps), 16), 5000)

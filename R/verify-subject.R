@@ -16,11 +16,11 @@ new_subject <- function(kernel, precision = NULL) {
   if (inherits(kernel, "gpu_kernel")) {
     return(user_text_subject(kernel_state(kernel), precision))
   }
-  name <- if (is.function(kernel)) attr(kernel, "stats_name")
+  name <- if (is.function(kernel)) attr(kernel, "stats_name") %||% attr(kernel, "special_name")
   if (is.null(name)) {
     abort_argument("kernel", "a kernel from gpu_kernel(), or a function such as gpu_dnorm", kernel)
   }
-  distribution_subject(kernel, find_distribution(name), precision %||% "double")
+  distribution_subject(kernel, find_known(name), precision %||% "double")
 }
 
 real_types <- c(single = "float", double = "double")
@@ -47,7 +47,8 @@ distribution_subject <- function(fn, distribution, precision) {
   names <- names[order(names == "ncp")]
   types <- ifelse(names %in% distribution$flags, "flag", real_types[[precision]])
   list(
-    name = paste0("gpu_", distribution$name), precision = precision, format = precision,
+    name = sub("^gpu_(log1|logspace)", "\\1", paste0("gpu_", distribution$name)),
+    precision = precision, format = precision,
     needs = precision, types = rlang::set_names(types, names), scalars = distribution$flags,
     defaults = Filter(is.atomic, distribution$formals[setdiff(names, "ncp")]),
     optional = names[-1L],
@@ -70,6 +71,9 @@ distribution_subject <- function(fn, distribution, precision) {
 # The program that a call with `args` runs, or on the host that which its built-in function is made
 # of.
 distribution_program <- function(distribution, args, precision, device) {
+  if (distribution$kind == "special") {
+    return(special_program(distribution, args, precision, device))
+  }
   call <- match_distribution(distribution, args)
   operands <- lapply(call$args, eval, baseenv())
   operation <- distribution_operation(distribution$kind, call$family, names(operands), call$flags)

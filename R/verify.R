@@ -42,8 +42,9 @@
 #' Every kernel runs twice and must give the same results. Kernel text runs on poisoned buffers
 #' with a guard after them, so that unwritten elements and overruns fail.
 #'
-#' Where the reference is a function of stats that is known to be wrong at an input, the report says
-#' so, and judges the kernel by another formula or with an allowance.
+#' Where the reference is a function of stats, or a special function of base R, that is known to be
+#' wrong at an input, the report says so, and judges the kernel by another formula or with an
+#' allowance.
 #'
 #' @section Limits:
 #' * Made inputs (10,007 points) span the whole format, so they find the overflow in `sqrt(x * x +
@@ -58,8 +59,9 @@
 #'   a `tolerance`.
 #' * A write far beyond a guard zone can crash R on a CPU device.
 #'
-#' @param kernel A kernel from [gpu_kernel()], or a function such as [gpu_pgamma()].
-#' @param reference A vectorised R function. `NULL` means stats' function for a distribution, and
+#' @param kernel A kernel from [gpu_kernel()], or a function such as [gpu_pgamma()] or
+#'   [gpu_besselI()].
+#' @param reference A vectorised R function. `NULL` means R's own function for one of ours, and
 #'   the R function itself for a kernel that was made from one.
 #' @param ... The kernel's arguments; see Inputs.
 #' @param device One or more devices, or `"all"`. `NULL` means the kernel's own, or for a

@@ -28,9 +28,10 @@ expect_strict_kernel(
 test_each_gpu(desc, code, precision = c("double", "single"), devices = NULL)
 }
 \arguments{
-\item{kernel}{A kernel from \code{\link[=gpu_kernel]{gpu_kernel()}}, or a function such as \code{\link[=gpu_pgamma]{gpu_pgamma()}}.}
+\item{kernel}{A kernel from \code{\link[=gpu_kernel]{gpu_kernel()}}, or a function such as \code{\link[=gpu_pgamma]{gpu_pgamma()}} or
+\code{\link[=gpu_besselI]{gpu_besselI()}}.}
 
-\item{reference}{A vectorised R function. \code{NULL} means stats' function for a distribution, and
+\item{reference}{A vectorised R function. \code{NULL} means R's own function for one of ours, and
 the R function itself for a kernel that was made from one.}
 
 \item{...}{The kernel's arguments; see Inputs.}

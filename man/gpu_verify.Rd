@@ -24,9 +24,10 @@ gpu_verify(
 \arguments{
 \item{min, max}{The ends of a range, which are included.}
 
-\item{kernel}{A kernel from \code{\link[=gpu_kernel]{gpu_kernel()}}, or a function such as \code{\link[=gpu_pgamma]{gpu_pgamma()}}.}
+\item{kernel}{A kernel from \code{\link[=gpu_kernel]{gpu_kernel()}}, or a function such as \code{\link[=gpu_pgamma]{gpu_pgamma()}} or
+\code{\link[=gpu_besselI]{gpu_besselI()}}.}
 
-\item{reference}{A vectorised R function. \code{NULL} means stats' function for a distribution, and
+\item{reference}{A vectorised R function. \code{NULL} means R's own function for one of ours, and
 the R function itself for a kernel that was made from one.}
 
 \item{...}{The kernel's arguments; see Inputs.}
@@ -120,8 +121,9 @@ outputs must be equal. \code{NA}, \code{NaN} and infinities must agree under eve
 Every kernel runs twice and must give the same results. Kernel text runs on poisoned buffers
 with a guard after them, so that unwritten elements and overruns fail.
 
-Where the reference is a function of stats that is known to be wrong at an input, the report says
-so, and judges the kernel by another formula or with an allowance.
+Where the reference is a function of stats, or a special function of base R, that is known to be
+wrong at an input, the report says so, and judges the kernel by another formula or with an
+allowance.
 }
 
 \section{Limits}{

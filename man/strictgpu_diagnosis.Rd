@@ -15,7 +15,8 @@ cannot run have none, so a faulty maths function is \code{unknown} there, as is 
 \itemize{
 \item \code{reference}: with its R steps rounded up and down, or its solvers tightened, it moves as far as
 the two differ, as \code{log(1 + x)} does. Or it warns, changes between calls, or is \code{NaN} at an
-infinity but tends to the result.
+infinity but tends to the result. Or it calls a function of R's where that is known to be
+wrong, and agrees once that is mended.
 \item \code{subnormals}: a device that keeps them is right, the failure ends where normal numbers begin,
 or the model fails alike when it flushes.
 \item \code{undefined}: a call such as \verb{max(NaN, 0.0f)} makes the model right with one value and wrong

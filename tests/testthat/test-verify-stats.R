@@ -23,7 +23,7 @@ test_that("the list of stats' faults is well formed", {
   for (fault in faults) {
     fields <- c("id", "functions", "noncentral", "symptom", "where", "instead", "allow")
     expect_true(all(names(fault) %in% fields))
-    expect_true(all(unlist(fault$functions) %in% names(distributions)))
+    expect_true(all(unlist(fault$functions) %in% c(names(distributions), names(specials()))))
     expect_true(rlang::is_string(fault$symptom) && is.call(fault$where), label = fault$id)
     expect_false(is.null(fault$instead) && is.null(fault$allow), label = fault$id)
   }
@@ -55,7 +55,8 @@ test_that("the regions cover more than the listed calls", {
 })
 
 test_that("every region can be evaluated at any input", {
-  for (name in unique(unlist(lapply(stats_faults(), `[[`, "functions")))) {
+  faulty <- unlist(lapply(stats_faults(), `[[`, "functions"))
+  for (name in intersect(names(distributions), faulty)) {
     distribution <- find_distribution(name)
     x <- c(NA, NaN, -Inf, Inf, 0, 0.25, 1, -1, 2^-1074)
     for (args in list(distribution$typical[[2L]], lapply(distribution$typical[[2L]], `-`))) {

@@ -211,3 +211,9 @@ test_that("a logarithm just short of overflow is finite", {
     expect_lt(as.data.frame(r)$result, -3.39e38)
   }
 })
+
+test_that("a wrong result fails beside the greatest double, however many arguments move it", {
+  skip_on_cran()
+  wrong <- gpu_kernel(function(x, y) 1.5 * exp(x + y), device = test_devices("double")[[1L]])
+  expect_false(gpu_verify(wrong, function(x, y) exp(x + y), 354, 354)$ok)
+})
