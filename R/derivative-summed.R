@@ -94,11 +94,12 @@ over_scale <- function(integrand, df) {
         m <- direction <- -1
       }
     }
-    # The density is carried down from 1 to a middle whose square may underflow.
-    square <- ifelse(middle < 0.5, 1, middle^2)
-    log_sum <- top + log(2 * total * like(step, 0)) + log(square) +
-      dgamma(square, .(df) / 2, scale = 2 / .(df), log = TRUE) +
-      ifelse(middle < 0.5, .(df) * (log(middle) + (1 - middle^2) / 2), 0)
+    # The density is carried to the middle from 1, where its arguments are not rounded.
+    gap <- (middle - 1) * (middle + 1)
+    half_df <- .(df) / 2
+    log_sum <- top + log(2 * total * like(step, 0) * half_df) +
+      dgamma(half_df, half_df, scale = 1, log = TRUE) +
+      half_df * like(log1pmx(gap, 2 * log(middle)), 2 * log(middle) - gap)
   })
 }
 

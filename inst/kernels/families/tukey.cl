@@ -1,6 +1,6 @@
 // The studentized range: the greatest of `nranges` ranges of `nmeans` normal numbers, over the root
-// of a chi-squared variable. Both integrals are taken by the trapezoid rule. The inner one has a
-// fixed number of nodes and no branch, so that it vectorises.
+// of a chi-squared variable. Both integrals are taken by the trapezoid rule. The inner one knows
+// its number of nodes and has no branch, so that it vectorises.
 
 typedef struct {
   real nmeans;
@@ -30,6 +30,13 @@ SG_FN sg_tukey sg_tukey_prepare(real nmeans, real df, real nranges) {
 }
 
 #define SG_RANGE_NODES (SG_DOUBLE ? 32 : 16)
+
+// How many nodes, up to `most`, an integrand needs over `span`. None is sharper than the product of
+// `nmeans` normal densities.
+SG_FN real sg_range_nodes(real span, real nmeans, int most) {
+  const real wanted = span * sqrt((SG_DOUBLE ? SG_R(1.9) : SG_R(1.0)) * nmeans);
+  return sg_min(sg_r_real(most), SG_R(4.0) * ceil(SG_R(0.25) * wanted));
+}
 
 SG_FN real sg_normal_below(real z) { return sg_standard_pnorm(sg_pair_of(z), 1, 0); }
 
@@ -63,16 +70,17 @@ SG_FN real sg_log_range_below(real w, sg_tukey d, int is_narrow) {
                                     (is_narrow ? SG_R(1.0) : w * SG_INV_SQRT_2PI);
   const real end =
       (reach + sqrt(fma(SG_DOUBLE ? SG_R(66.0) : SG_R(36.0), bend, reach * reach))) / bend;
-  const real step = end / (real)SG_RANGE_NODES;
+  const real nodes = sg_range_nodes(end, d.nmeans, SG_RANGE_NODES);
+  const real step = end / nodes;
   real terms[SG_RANGE_NODES];
-  SG_ONE_COPY for (int i = 0; i < SG_RANGE_NODES; ++i) {
+  SG_ONE_COPY for (int i = 0; i < (int)nodes; ++i) {
     const real y = (sg_r_real(i) + SG_R(0.5)) * step;
     const real fall = others * (sg_log_within(y, reach, is_narrow) - centre);
     terms[i] =
         sg_exp(fma(SG_R(-0.5) * (y - reach), y - reach, fall)) * (SG_R(1.0) + sg_exp(-w * y));
   }
   real sum = SG_R(0.0);
-  for (int i = 0; i < SG_RANGE_NODES; ++i) sum += terms[i];
+  for (int i = 0; i < (int)nodes; ++i) sum += terms[i];
   const real width = is_narrow ? sg_log(w) - SG_LN_SQRT_2PI : SG_R(0.0);
   return fma(others, centre + width, sg_log(d.nmeans * SG_INV_SQRT_2PI * step * sum));
 }
@@ -88,9 +96,10 @@ SG_FN real sg_log_range_above(real w, sg_tukey d) {
   const real first = sg_max(d.lowest, SG_R(0.5) * w - reach - SG_R(0.5));
   const real last =
       sg_max(fma(SG_R(0.5), w, reach), sqrt(SG_R(2.0) * fma(reach, reach, log_count)));
-  const real step = (last - first) / (real)(2 * SG_RANGE_NODES);
+  const real nodes = sg_range_nodes(last - first, d.nmeans, 2 * SG_RANGE_NODES);
+  const real step = (last - first) / nodes;
   real terms[2 * SG_RANGE_NODES];
-  SG_ONE_COPY for (int i = 0; i < 2 * SG_RANGE_NODES; ++i) {
+  SG_ONE_COPY for (int i = 0; i < (int)nodes; ++i) {
     const real z = fma(sg_r_real(i) + SG_R(0.5), step, first);
     const real smaller = sg_normal_below(-fabs(z));
     const sg_pair larger = sg_fast_two_sum(SG_R(1.0), -smaller);
@@ -100,7 +109,7 @@ SG_FN real sg_log_range_above(real w, sg_tukey d) {
     terms[i] = sg_exp(fma(SG_R(-0.5) * z, z, others * log_below)) * some_far;
   }
   real sum = SG_R(0.0);
-  for (int i = 0; i < 2 * SG_RANGE_NODES; ++i) sum += terms[i];
+  for (int i = 0; i < (int)nodes; ++i) sum += terms[i];
   return sg_log(d.nmeans * SG_INV_SQRT_2PI * step * sum);
 }
 
