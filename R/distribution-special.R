@@ -13,8 +13,8 @@ likelihood_functions <- c(
 #' no such functions.
 #'
 #' As in R, `k` is rounded to a whole number. `n` counts as whole only within a relative 1e-15,
-#' where R allows 1e-7. Unlike R's, the Bessel functions take any `x`. They have derivatives by `x`,
-#' but not by `nu`.
+#' where R 4.2 allows 1e-7. Unlike R's, the Bessel functions take any `x`. They have derivatives by
+#' `x`, but not by `nu`.
 #'
 #' @param a,b,n,k,x,y Numbers.
 #' @param nu Orders, which need not be whole or positive.

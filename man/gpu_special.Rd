@@ -62,8 +62,8 @@ the arguments of base R's functions, which an \link[=r_kernels]{R kernel} may ca
 no such functions.
 
 As in R, \code{k} is rounded to a whole number. \code{n} counts as whole only within a relative 1e-15,
-where R allows 1e-7. Unlike R's, the Bessel functions take any \code{x}. They have derivatives by \code{x},
-but not by \code{nu}.
+where R 4.2 allows 1e-7. Unlike R's, the Bessel functions take any \code{x}. They have derivatives by
+\code{x}, but not by \code{nu}.
 }
 \examples{
 \dontshow{if (any(gpu_devices()$usable & gpu_devices()$fp64)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

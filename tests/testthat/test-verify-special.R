@@ -27,7 +27,10 @@ test_that("where base R is wrong, a right kernel passes and a wrong one still fa
     }
     right <- verify_times(1)
     expect_true(right$ok, label = name)
-    expect_match(printed(right), paste0("base::", name, " is known to be wrong"), fixed = TRUE)
+    # R 4.6 has mended choose().
+    ratio <- suppressWarnings(do.call(fn, cases[[name]])) / as.data.frame(right)$result
+    is_noted <- grepl(paste0("base::", name, " is known to be wrong"), printed(right), fixed = TRUE)
+    expect_identical(is_noted, !isTRUE(all(abs(ratio - 1) < 2e-15)), label = name)
     expect_false(any(as.data.frame(verify_times(1 + 1e-8))$ok), label = name)
   }
 })
