@@ -7,11 +7,17 @@ known_special <- function(name, fn, typical = NULL) {
     name = name, family = name, kind = "special", fn = fn, formals = formals, discrete = FALSE,
     flags = intersect("expon.scaled", names(formals)),
     typical = if (is.null(typical)) list(list()) else do.call(Map, c(list, typical)),
+    exported = paste0(if (name %in% likelihood_functions) "gpu_", name),
     label = if (is_foreign(fn)) paste0("base::", name) else "its formula in plain R"
   )
 }
 
 specials <- function() {
+  the$specials <- the$specials %||% special_rows()
+  the$specials
+}
+
+special_rows <- function() {
   shapes <- list(b = c(0.01, 1, 2.5, 300))
   counts <- list(k = c(2, 7, 45))
   orders <- list(nu = c(0, 1, 2.5, 30, -1.25))

@@ -197,6 +197,9 @@ symptoms_of <- function(ids) {
 # the kernel's result with better values in their place.
 explain_stats <- function(inquiry, points) {
   case <- inquiry$case
+  if (is.null(case$reference$fn)) {
+    return(NULL)
+  }
   labels <- ids <- character()
   mend <- function(name, args, value) {
     if (length(faults_of(name)) == 0L) {
@@ -209,9 +212,6 @@ explain_stats <- function(inquiry, points) {
     if (any(is_changed)) labels <<- union(labels, known_label(known))
     ids <<- union(ids, mended$fault[is_changed])
     replace(value, is_changed, mended$value[is_changed])
-  }
-  if (is.null(case$reference$fn)) {
-    return(NULL)
   }
   values <- stepped_reference(case, parts_at(case, points), mend)
   result <- inquiry$trial$result[points]

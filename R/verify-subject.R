@@ -47,7 +47,7 @@ distribution_subject <- function(fn, distribution, precision) {
   names <- names[order(names == "ncp")]
   types <- ifelse(names %in% distribution$flags, "flag", real_types[[precision]])
   list(
-    name = sub("^gpu_(log1|logspace)", "\\1", paste0("gpu_", distribution$name)),
+    name = distribution[["exported"]] %||% paste0("gpu_", distribution$name),
     precision = precision, format = precision,
     needs = precision, types = rlang::set_names(types, names), scalars = distribution$flags,
     defaults = Filter(is.atomic, distribution$formals[setdiff(names, "ncp")]),
